@@ -1,0 +1,11 @@
+evaluation:
+  # max-f1, a number, cost:MISS,FALSE_CALL, capacity:0.05, recall:0.95 or precision:0.8
+  threshold: max-f1
+  confidence: 0.9      # of a recall or precision promise
+  defect_rate: null    # the share of defects in production, if the table's is not that
+  problem: null        # one or two sentences for the top of the report
+  unit: part           # what one row stands for
+  # Limits on any metric, share_flagged or latency_ms, for example
+  #   recall: {min: 0.9}
+  requirements: {}
+  promotion: auto      # manual leaves the champion alone until `assay promote`

@@ -1,0 +1,5 @@
+inference:
+  table: null          # a file, or a folder of Parquet files
+  out: data/07_model_output/predictions.csv
+  model: champion      # champion, latest, a version or an exported folder
+  explain: false

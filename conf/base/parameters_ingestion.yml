@@ -1,0 +1,25 @@
+table:
+  path: null           # CSV, Excel or Parquet, local or s3://...; null uses the example table
+  test_path: null      # your own test rows; null holds some out of the table
+
+# How files are read, in training, prediction and monitoring. Null means: tell from the file.
+reading:
+  sheet: null          # a workbook's sheet, by name or number from 1
+  header_row: null     # the line that holds the column names, from 1
+  encoding: null       # needed for anything but UTF-8, UTF-16 and Windows-1252
+  delimiter: null
+  decimal: null        # point or comma
+  day_first: null      # true if 01/02/2026 is the first of February
+
+# Null or empty means: infer it. A run prints what it inferred.
+ingestion:
+  target: null
+  task: null           # binary, multiclass or regression
+  positive: []         # the label to catch; several are pooled
+  group: null          # rows that share this column's value stay together; false for none
+  time: null           # the column that orders the rows; false for none
+  ids: []              # passed through to predictions, never learned from
+  drop: []
+  keep: []             # features, whatever they look like; this also closes a leak finding
+  categories: []       # numeric codes to treat as categories
+  derived: {}          # such as heat: voltage / travel_speed; put `odd names` in backticks

@@ -1,0 +1,1 @@
+"""Arithmetic on scores: metrics, intervals, thresholds, slices, novelty and drift."""

@@ -1,0 +1,1 @@
+"""Catalog datasets: the only way that nodes reach files and MLflow."""

@@ -1,0 +1,1 @@
+"""Kedro hooks: what happens round a run."""

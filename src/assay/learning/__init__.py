@@ -1,0 +1,1 @@
+"""Fitting candidates over folds, searching their settings and combining them."""

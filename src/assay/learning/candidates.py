@@ -1,0 +1,59 @@
+"""A candidate: one recipe fitted over the folds. Baselines, defaults and trials are all this."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from assay.learning.folds import FoldFit
+from assay.learning.problem import Problem
+from assay.learning.recipes import Recipe
+from assay.storage import stored
+
+CUT = "cut by the time limit"
+
+
+@stored
+@dataclass(frozen=True)
+class Candidate:
+    recipe: Recipe
+    fits: list[FoldFit]
+    failure: str | None = None
+
+    @property
+    def name(self) -> str:
+        return self.recipe.name
+
+    @cached_property
+    def scores(self) -> np.ndarray:
+        """Out-of-fold, in the order of `Problem.validated`."""
+        return np.concatenate([fit.held_scores for fit in self.fits])
+
+    @property
+    def seconds(self) -> float:
+        return sum(fit.seconds for fit in self.fits)
+
+    @property
+    def scoring_seconds(self) -> float:
+        return sum(fit.scoring_seconds for fit in self.fits)
+
+    @property
+    def was_cut(self) -> bool:
+        return self.failure == CUT or any(fit.cut_short for fit in self.fits)
+
+    def training_score(self, problem: Problem, metric: str) -> float:
+        each = [problem.task.score(metric, problem.y[f.sample], f.sample_scores) for f in self.fits]
+        return float(np.mean(each))
+
+
+def fold_scores(problem: Problem, metric: str, scores: np.ndarray) -> np.ndarray:
+    """The metric in each fold that `scores` reaches. Ranking needs more than one class in a fold."""
+    each, start = [], 0
+    for _, held in problem.folds:
+        part, y = scores[start : start + len(held)], problem.y[held]
+        start += len(held)
+        undefined = metric not in ("log_loss", "brier", "accuracy", "rmse", "mae") and not np.ptp(y)
+        if len(part) and not undefined:
+            each.append(problem.task.score(metric, y, part))
+    y = problem.y[problem.validated][: len(scores)]
+    return np.array(each or [problem.task.score(metric, y, scores)])

@@ -1,0 +1,81 @@
+"""A recipe is a family with its settings: all that is needed to fit a candidate."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, get_args
+
+from assay.errors import AssayError, require_extra, suggestion
+from assay.learning.encoding import Categories, Scaling
+from assay.learning.families import FAMILIES
+from assay.learning.families.family import Family, Settings
+from assay.learning.problem import Shape
+from assay.storage import stored
+
+# Settings that every family takes, with their defaults.
+PREPARATION: Settings = {
+    "scaling": None,
+    "categories": None,
+    "pairs": 0,
+    "log_target": False,
+    "imbalance": "none",
+    "early_stopping": True,
+    "most_rows": None,
+    "seed": 0,
+}
+_CHOICES = {
+    "scaling": get_args(Scaling),
+    "categories": get_args(Categories),
+    "imbalance": ("none", "weights", "oversample", "undersample"),
+}
+
+
+@stored
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    family_name: str
+    settings: Settings = field(default_factory=dict)
+
+    @classmethod
+    def checked(cls, name: str, given: dict[str, Any]) -> "Recipe":
+        settings = dict(given)
+        family = str(settings.pop("family", name))
+        if family not in FAMILIES:
+            hint = suggestion(family, FAMILIES)
+            raise AssayError(f'The candidate "{name}" has the unknown family "{family}". {hint}')
+        if family == "torch":
+            require_extra("torch", "torch", f'The candidate "{name}"')
+        known = {*PREPARATION, *FAMILIES[family].defaults, *FAMILIES[family].more_settings()}
+        for key, value in settings.items():
+            if key not in known:
+                hint = suggestion(key, sorted(known))
+                raise AssayError(f'"{key}" in "{name}" is no setting of {family}. {hint}')
+            if key in _CHOICES and value not in _CHOICES[key]:
+                hint = suggestion(str(value), _CHOICES[key])
+                raise AssayError(f'"{value}" is no choice for {key} in "{name}". {hint}')
+        return cls(name, family, settings)
+
+    @property
+    def family(self) -> Family:
+        return FAMILIES[self.family_name]
+
+    @property
+    def preparation(self) -> Settings:
+        own = {"scaling": self.family.scaling, "categories": self.family.categories}
+        return PREPARATION | own | {k: v for k, v in self.settings.items() if k in PREPARATION}
+
+    @property
+    def learner_settings(self) -> Settings:
+        return self.family.defaults | {k: v for k, v in self.settings.items() if k not in PREPARATION}
+
+    def changed(self, name: str | None = None, **settings: Any) -> "Recipe":
+        return replace(self, name=name or self.name, settings=self.settings | settings)
+
+    def cost(self, shape: Shape) -> float:
+        """Roughly the CPU seconds of one fit."""
+        rows = min(shape.rows, self.preparation["most_rows"] or shape.rows)
+        shape = replace(shape, rows=rows, width=shape.width + self.preparation["pairs"])
+        try:
+            return self.family.cost(shape, self.family.defaults | self.settings)
+        except (TypeError, ValueError, ArithmeticError):
+            # Settings that make no sense fail in the fit, where the leaderboard shows why.
+            return 0.0

@@ -1,0 +1,1 @@
+"""Pages for people. Every sentence in them is computed from the run."""

@@ -1,0 +1,1 @@
+"""Reading tables, typing their columns, checking them and splitting their rows."""

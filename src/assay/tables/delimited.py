@@ -1,0 +1,167 @@
+"""Reading delimited text in chunks, with every cell kept as text."""
+
+import codecs
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from typing import BinaryIO
+
+import charset_normalizer
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from assay.errors import AssayError
+from assay.parameters import Reading
+from assay.tables.layout import HEAD_ROWS, Layout, find_layout, is_totals_row
+from assay.tables.limits import MOST_CELL_CHARACTERS, check_cell, check_columns
+
+DELIMITERS = ",;\t|"
+SAMPLE_BYTES = 4 * 2**20
+BLOCK_BYTES = 4 * 2**20
+
+
+class DelimitedText:
+    def __init__(self, file: BinaryIO, name: str, settings: Reading) -> None:
+        self.file, self.name = file, name
+        sample = file.read(SAMPLE_BYTES)
+        self.encoding = self._encoding(sample, settings.encoding)
+        text = sample.decode(self.encoding, errors="replace").removeprefix("\ufeff")
+        self.delimiter = settings.delimiter or _find_delimiter(text, name)
+        head_rows = HEAD_ROWS + (settings.header_row or 0)
+        head, last_lines = _head(text, self.delimiter, head_rows, name)
+        if head and re.fullmatch("sep=.?", self.delimiter.join(head[0]).strip()[:5]):
+            head[0] = []
+        self.layout: Layout = find_layout(head, name, settings.header_row)
+        self.lines_above = last_lines[self.layout.first_data_row - 1]
+        data = [row for row in head[self.layout.first_data_row :] if any(map(str.strip, row))]
+        named = max(
+            place + 1
+            for place, header in enumerate(self.layout.headers)
+            if header not in self.layout.unnamed
+        )
+        self.has_rows = bool(data)
+        # Rows may end in more delimiters than the header does, or the header in more than they.
+        self.width = Counter(map(len, data)).most_common(1)[0][0] if data else named
+        if self.width < named or any(
+            any(map(str.strip, row[named:])) and len(row) > len(head[self._header(head)])
+            for row in data
+        ):
+            raise self._ragged(next(row for row in data if len(row) != named), named)
+
+    def _header(self, head: list[list[str]]) -> int:
+        above = range(self.layout.first_data_row)
+        return max(above, key=lambda place: len(head[place]))
+
+    def _encoding(self, sample: bytes, named: str | None) -> str:
+        if named:
+            try:
+                return codecs.lookup(named).name
+            except LookupError:
+                raise AssayError(f'"{named}" is no encoding. Correct reading.encoding.') from None
+        if len(sample) == SAMPLE_BYTES:
+            # The sample must end between characters: at a line end, after an even count of bytes.
+            sample = sample[: max(sample.rfind(b"\n"), sample.rfind(b"\r"), 2) // 2 * 2]
+            sample = sample.rstrip(bytes(range(128, 256))) if b"\0" not in sample else sample
+        match = charset_normalizer.from_bytes(
+            sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0
+        ).best()
+        if match is None:
+            raise self._undecodable()
+        return codecs.lookup(match.encoding).name
+
+    def chunks(self) -> Iterator[pd.DataFrame]:
+        names = self.layout.headers[: self.width]
+        if not self.has_rows:
+            yield pd.DataFrame(columns=names, dtype="str")
+            return
+        ragged: list[list[str]] = []
+
+        def handle_other_width(row: pyarrow.csv.InvalidRow) -> str:
+            cells = next(csv.reader([row.text], delimiter=self.delimiter), [])
+            if is_totals_row(cells):
+                self.layout.notes.append(f'Skipped the closing row "{row.text[:40]}".')
+            elif any(map(str.strip, cells)):
+                ragged.append(cells)
+                return "error"
+            return "skip"
+
+        self.file.seek(0)
+        try:
+            for batch in pyarrow.csv.open_csv(
+                self.file,
+                pyarrow.csv.ReadOptions(
+                    column_names=names,
+                    skip_rows=self.lines_above,
+                    encoding=self.encoding,
+                    block_size=BLOCK_BYTES,
+                    # Arrow's threads would call back into Python while it shuts down.
+                    use_threads=False,
+                ),
+                pyarrow.csv.ParseOptions(
+                    delimiter=self.delimiter,
+                    newlines_in_values=True,
+                    invalid_row_handler=handle_other_width,
+                ),
+                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+            ):
+                for column in batch.columns:
+                    if column.nbytes > MOST_CELL_CHARACTERS:
+                        check_cell(self.name, pc.max(pc.binary_length(column)).as_py())
+                yield batch.to_pandas()
+        except (pa.ArrowInvalid, UnicodeError) as error:
+            if ragged:
+                raise self._ragged(ragged[0], self.width) from None
+            if "straddl" in str(error):
+                check_cell(self.name, BLOCK_BYTES)
+            raise self._undecodable() from error
+
+    def _ragged(self, cells: list[str], width: int) -> AssayError:
+        return AssayError(
+            f"{self.name} has {width} columns, but this row has {len(cells)}: "
+            f"{self.delimiter.join(cells)[:120]!r}. Correct or remove the row, or set "
+            "reading.header_row or reading.delimiter."
+        )
+
+    def _undecodable(self) -> AssayError:
+        return AssayError(
+            f"{self.name} is not text in UTF-8, UTF-16 or Windows-1252 throughout. Save it as CSV "
+            "in UTF-8, or set reading.encoding."
+        )
+
+
+def _head(text: str, delimiter: str, rows: int, name: str) -> tuple[list[list[str]], list[int]]:
+    """The first rows, and the line on which each ends: a quoted cell may span lines."""
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
+    head, last_lines = [], []
+    try:
+        for row in islice(reader, rows):
+            check_columns(name, len(row))
+            check_cell(name, max(map(len, row), default=0))
+            head.append(row)
+            last_lines.append(reader.line_num)
+    except csv.Error:
+        check_cell(name, csv.field_size_limit())
+    return head, last_lines
+
+
+def _find_delimiter(text: str, name: str) -> str:
+    """Excel's `sep=` line, else the one that cuts the most rows into the same number of cells."""
+    if declared := re.match(r'"?sep=(.)', text):
+        return declared[1]
+
+    def evidence(delimiter: str) -> tuple[int, bool, int]:
+        try:
+            head, _ = _head(text[: 2**20], delimiter, HEAD_ROWS, name)
+        except AssayError:
+            return 0, False, 0
+        widths = Counter(len(row) for row in head if len(row) > 1)
+        width, rows = widths.most_common(1)[0] if widths else (0, 0)
+        # On a tie the commas are more likely to be decimal marks or part of the text.
+        return rows, delimiter != "," and rows > 1, width
+
+    return max(DELIMITERS, key=evidence)

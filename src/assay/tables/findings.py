@@ -1,0 +1,17 @@
+"""Something that a reader should know before trusting the model."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from assay.storage import stored
+
+
+@stored
+@dataclass(frozen=True)
+class Finding:
+    """The message gives the numbers and the remedy. A blocking finding stops promotion."""
+
+    code: str
+    message: str
+    columns: list[str] = field(default_factory=list)
+    severity: Literal["blocking", "warning", "note"] = "warning"

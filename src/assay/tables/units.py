@@ -1,0 +1,69 @@
+"""Units: the sets of rows that are not independent, and so must never be parted by a split."""
+
+import numpy as np
+import pandas as pd
+
+NEIGHBOUR_BLOCKS = 100
+# Neighbours count as alike when they differ by less than this share of what any two rows do.
+ALIKE_BELOW = 0.75
+
+
+def row_hashes(x: np.ndarray) -> np.ndarray:
+    return pd.util.hash_pandas_object(pd.DataFrame(x, copy=False), index=False).to_numpy()
+
+
+def repeats_are_natural(x: np.ndarray) -> bool:
+    """With few possible combinations of values, equal rows are separate parts and no copies."""
+    combinations = 1
+    for column in x.T:
+        combinations *= len(pd.unique(column))
+        if combinations > 10 * len(x):
+            return False
+    return True
+
+
+def copy_units(x: np.ndarray) -> np.ndarray:
+    return np.arange(len(x)) if repeats_are_natural(x) else pd.factorize(row_hashes(x))[0]
+
+
+def group_units(groups: pd.Series, fallback: np.ndarray) -> np.ndarray:
+    """Rows with no group keep their fallback unit."""
+    codes = pd.factorize(groups)[0]
+    return pd.factorize(np.where(codes >= 0, codes, -1 - fallback))[0]
+
+
+def blocks(units: np.ndarray, size: float) -> np.ndarray:
+    """Join consecutive units into blocks of about `size` rows."""
+    codes = pd.factorize(units)[0]
+    counts = np.bincount(codes)
+    return ((np.cumsum(counts) - counts) // max(size, 1)).astype(int)[codes]
+
+
+def neighbour_likeness(x: np.ndarray, strata: np.ndarray) -> float:
+    """The distance between consecutive rows, as a share of that between any two of one stratum.
+
+    A low quantile over the columns is taken, so that a table sorted by one does not count.
+    """
+    ranks = pd.DataFrame(x[:20_000, :200]).rank(pct=True)
+    strata = strata[: len(ranks)]
+    by_stratum = ranks.groupby(strata)
+    spread = (ranks - by_stratum.transform("mean")).pow(2).mean()
+    ratios = (by_stratum.diff().pow(2).mean() / (2 * spread))[spread > 1e-6].dropna()
+    return float(np.quantile(ratios, 0.35)) if len(ratios) > 2 and len(ranks) >= 200 else 1.0
+
+
+def intraclass_correlation(values: np.ndarray, units: np.ndarray) -> float:
+    """How alike the values within a unit are, from 0 to 1."""
+    codes = pd.factorize(units)[0]
+    centred, sizes = values - values.mean(), np.bincount(codes)
+    pairs, squares = np.sum(sizes * (sizes - 1)), np.sum(centred**2)
+    if not pairs or not squares:
+        return 0.0
+    products = np.sum(np.bincount(codes, centred) ** 2) - squares
+    return float(np.clip(products / pairs / (squares / len(values)), 0, 1))
+
+
+def effective_rows(units: np.ndarray, correlation: float) -> float:
+    """How many independent rows these are worth (Kish's design effect)."""
+    sizes = np.bincount(pd.factorize(units)[0])
+    return len(units) / (1 + (np.sum(sizes**2) / len(units) - 1) * correlation) if len(units) else 0
