@@ -5,9 +5,16 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from importlib.util import find_spec
 
+from click import ClickException
 
-class AssayError(ValueError):
-    """Bad input. The message names the file, column or setting, and the next step."""
+
+class AssayError(ClickException, ValueError):
+    """Bad input. The message names the file, column or setting, and the next step.
+
+    `assay` and `kedro` are both click programs, so both print it without a traceback.
+    """
+
+    exit_code = 2
 
     def __init__(self, message: str) -> None:
         super().__init__(without_credentials(message))

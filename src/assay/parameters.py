@@ -76,6 +76,10 @@ class Reading(Section):
     decimal: Literal["point", "comma"] | None
     day_first: bool | None
 
+    @classmethod
+    def automatic(cls) -> Self:
+        return cls.model_validate(dict.fromkeys(cls.model_fields))
+
 
 class Ingestion(Section):
     target: str | None
@@ -141,6 +145,12 @@ class Limit(Section):
     min: float | None = None
     max: float | None = None
 
+    @model_validator(mode="after")
+    def _check_ends(self) -> Self:
+        if self.min is None and self.max is None:
+            raise ValueError("a requirement needs a min, a max or both.")
+        return self
+
 
 class Evaluation(Section):
     threshold: str
@@ -203,12 +213,3 @@ SECTIONS: dict[str, type[Section]] = {
     and not get_args(field.annotation)
     and issubclass(field.annotation, Section)
 }
-
-
-def merged(lower: dict[str, Any], upper: dict[str, Any]) -> dict[str, Any]:
-    """Lay `upper` over `lower`, key by key at every depth."""
-    both = lower | upper
-    for key in lower.keys() & upper.keys():
-        if isinstance(lower[key], dict) and isinstance(upper[key], dict):
-            both[key] = merged(lower[key], upper[key])
-    return both

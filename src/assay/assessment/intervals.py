@@ -22,7 +22,7 @@ FEWEST_UNITS = 4
 Interval = list[float]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Scored:
     scores: np.ndarray
     threshold: float
@@ -51,16 +51,16 @@ class Bootstrap:
             ]
         )
         self.extras = task.extremes(y, model.scores)
-        self.own = self._measure(model)
+        self._measured: dict[Scored, list[Draws]] = {}
 
-    def intervals(self) -> dict[str, Interval]:
-        return _ends(self.own, self._point(self.model))
+    def intervals(self, rival: Scored | None = None) -> dict[str, Interval]:
+        return _ends(self._measure(rival or self.model), self._point(rival or self.model))
 
     def differences(self, rival: Scored) -> dict[str, Interval]:
         """Intervals for the model's metric minus the rival's."""
         gaps = [
             {name: ours[name] - theirs[name] for name in ours}
-            for ours, theirs in zip(self.own, self._measure(rival), strict=True)
+            for ours, theirs in zip(self._measure(self.model), self._measure(rival), strict=True)
         ]
         ours, theirs = self._point(self.model), self._point(rival)
         return _ends(gaps, {name: ours[name] - theirs[name] for name in ours})
@@ -69,7 +69,9 @@ class Bootstrap:
         return self.task.measure(self.y, scored.scores, scored.threshold)
 
     def _measure(self, scored: Scored) -> list[Draws]:
-        measured = []
+        if scored in self._measured:
+            return self._measured[scored]
+        measured = self._measured[scored] = []
         for targets, rows in self.extras:
             unit = np.concatenate([self.unit, self.unit.max() + 1 + np.arange(len(rows))])
             y = np.concatenate([self.y, targets])

@@ -76,8 +76,12 @@ class Task(ABC):
         return {f"score_{label}": scores[:, place] for place, label in enumerate(self.labels)}
 
     def summary(self, scores: np.ndarray) -> np.ndarray:
-        """One number for each row, to watch for drift and to explain."""
+        """One number for each row."""
         return scores.max(axis=1)
+
+    def watched(self, scores: np.ndarray) -> np.ndarray:
+        """The summary as monitoring sees it: 0.001 and 0.002 are the same verdict on a part."""
+        return self.summary(scores).round(2) if self.classifies else scores[:, 0]
 
     def ordinary(self, y: np.ndarray) -> np.ndarray:
         """The rows that define what is familiar."""

@@ -1,6 +1,7 @@
 """Choosing the operating point of a binary model from its out-of-fold scores."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -31,7 +32,7 @@ class OperatingPoint:
     threshold: float
     policy: Policy
     confidence: float
-    defect_rate: float
+    given_rate: float | None  # of defects in production
     # Why the policy cannot be met, if it cannot.
     shortfall: str | None = None
 
@@ -59,7 +60,7 @@ def operating_point(
         place = table["cost"].argmin() if policy.kind == "cost" else table["f1"].argmax()
     table["chosen"] = np.arange(len(table)) == place
     threshold = float(table["threshold"].iloc[place])
-    return OperatingPoint(threshold, policy, confidence, rate, shortfall), table
+    return OperatingPoint(threshold, policy, confidence, defect_rate, shortfall), table
 
 
 def threshold_table(rows: Validation, policy: Policy, defect_rate: float) -> pd.DataFrame:
@@ -87,6 +88,17 @@ def threshold_table(rows: Validation, policy: Policy, defect_rate: float) -> pd.
         miss, false_call = policy.figures
         table["cost"] = miss * (defect_rate - caught) + false_call * false_calls
     return table
+
+
+def at_defect_rate(marked: np.ndarray, y: np.ndarray, defect_rate: float) -> float:
+    """The share of rows that would be marked if defects had that rate."""
+    shares = [marked[y == label].sum() / max(np.sum(y == label), 1) for label in (0, 1)]
+    return float(np.dot(shares, [1 - defect_rate, defect_rate]))
+
+
+def precision_at(precision: Any, measured_at: float, defect_rate: float) -> Any:
+    true, false = defect_rate * (1 - measured_at), (1 - defect_rate) * measured_at
+    return true * precision / np.maximum(true * precision + false * (1 - precision), 1e-300)
 
 
 def _cuts(rows: Validation) -> np.ndarray:
@@ -121,8 +133,7 @@ def _bound(
     risk = RISK_SPENT * (1 - confidence)
     bound = np.nan_to_num(betaincinv(hits, independent - hits + 1, risk)) * (tp > 0)
     if policy.kind == "precision":
-        odds = defect_rate / (1 - defect_rate) * (~defect).sum() / defect.sum()
-        bound = odds * bound / (odds * bound + 1 - bound)
+        bound = precision_at(bound, defect.mean(), defect_rate)
     return bound, independent
 
 

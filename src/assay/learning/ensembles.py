@@ -14,7 +14,7 @@ from assay.learning.folds import FoldFit, Job
 from assay.learning.pooling import Pool, fit_blend, fit_stack
 from assay.learning.predictor import Member, Predictor
 from assay.learning.problem import Problem
-from assay.learning.workers import Threads, in_order
+from assay.learning.workers import on_all_cores
 from assay.parameters import Ensembles
 from assay.storage import stored
 from assay.tables.splits import fold_rows
@@ -76,15 +76,14 @@ class _AcrossFolds:
 
 def contenders(problem: Problem, candidates: list[Candidate], settings: Ensembles) -> list[Contender]:
     fitted = [candidate for candidate in candidates if not candidate.failure]
-    across, workers = _AcrossFolds(problem, settings.calibrate), Threads()
-    singles: list[Contender] = in_order(workers, _single, across, fitted)
+    across = _AcrossFolds(problem, settings.calibrate)
+    singles: list[Contender] = on_all_cores(_single, across, fitted)
     skilled = [single for single in singles if single.kind != "baseline"]
     if not skilled:
         failed = "; ".join(f"{c.name} ({c.failure})" for c in candidates if c.failure)
         raise AssayError(f"No candidate could be fitted: {failed}. Correct modelling.candidates.")
     methods = [(name, skilled) for name in settings.methods if len(skilled) > 1]
-    ensembles: list[Contender] = in_order(workers, _ensemble, across, methods)
-    workers.close()
+    ensembles: list[Contender] = on_all_cores(_ensemble, across, methods)
     return singles + [each for each in ensembles if each.predictor.members]
 
 

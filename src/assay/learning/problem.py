@@ -7,10 +7,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Protocol
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from assay.assessment.tasks import Task, task_of
+from assay.learning.workers import was_abandoned
 from assay.tables.splits import Part, fold_rows
 
 
@@ -49,10 +51,13 @@ class Problem:
 
     @classmethod
     def of(cls, train: Part) -> "Problem":
-        schema = train.table.schema
-        levels = np.array([len(column.levels) for column in schema.features])
-        x, y = train.table.x, train.table.y
-        return cls(task_of(schema), x, y, levels, train.units, train.fold, train.ordered)
+        """The same object for the same rows, so that all stages share its digest and its work."""
+        if train not in _PROBLEMS:
+            schema, x, y = train.table.schema, train.table.x, train.table.y
+            levels = np.array([len(column.levels) for column in schema.features])
+            rows = (x, y, levels, train.units, train.fold, train.ordered)
+            _PROBLEMS[train] = cls(task_of(schema), *rows)
+        return _PROBLEMS[train]
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Problem) and other.digest == self.digest
@@ -89,6 +94,9 @@ class Problem:
         )
 
 
+_PROBLEMS: WeakKeyDictionary[Part, Problem] = WeakKeyDictionary()
+
+
 class Scorer(Protocol):
     def __call__(self, x: np.ndarray) -> np.ndarray:
         """One row of logits, probabilities or estimates for each encoded row."""
@@ -112,7 +120,7 @@ class Lesson:
     deadline: float = math.inf
 
     def out_of_time(self) -> bool:
-        return time.time() > self.deadline
+        return time.time() > self.deadline or was_abandoned()
 
     def loss(self, raw: np.ndarray, y: np.ndarray) -> float:
         """The log loss of logits, or the squared error of estimates."""

@@ -4,6 +4,8 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import closing
+from functools import partial
 from typing import Any, Protocol
 
 from joblib import cpu_count
@@ -39,12 +41,19 @@ def on_one_thread(work: Callable[[Any, Any], Any], shared: Any, item: Any) -> An
     return work(shared, item)
 
 
+def was_abandoned() -> bool:
+    """Whether this thread's work is no longer wanted, as after Ctrl-C."""
+    return hasattr(_prepared, "closed") and _prepared.closed.is_set()
+
+
 class Threads:
     """The learners release the GIL. Threads share the table, and die with the process."""
 
     def __init__(self, count: int | None = None) -> None:
         self.count = count or allowed_cores()
-        self._pool = ThreadPoolExecutor(self.count)
+        self._closed = threading.Event()
+        prepare = partial(setattr, _prepared, "closed", self._closed)
+        self._pool = ThreadPoolExecutor(self.count, initializer=prepare)
 
     def each(
         self, work: Callable[[Any, Any], Any], shared: Any, items: Iterable[Any]
@@ -61,6 +70,7 @@ class Threads:
                 future.cancel()
 
     def close(self) -> None:
+        self._closed.set()
         self._pool.shutdown(wait=False, cancel_futures=True)
 
 
@@ -77,3 +87,8 @@ def in_order(
     workers: Workers, work: Callable[[Any, Any], Any], shared: Any, items: Iterable[Any]
 ) -> list[Any]:
     return [result for _, result in sorted(workers.each(work, shared, items), key=lambda r: r[0])]
+
+
+def on_all_cores(work: Callable[[Any, Any], Any], shared: Any, items: Iterable[Any]) -> list[Any]:
+    with closing(Threads()) as threads:
+        return in_order(threads, work, shared, items)

@@ -7,7 +7,6 @@ from assay.tables.dates import looks_like_dates
 from assay.tables.names import GAPS, label_key, spelling
 from assay.tables.numbers import looks_numeric, spread_sample
 from assay.tables.schema import Kind
-from assay.tables.writing import unguard
 
 
 def infer_kind(cells: pd.Series) -> Kind:
@@ -23,7 +22,7 @@ def as_category(cells: pd.Series, gaps: tuple[str, ...] = GAPS) -> pd.Series:
     """Merge spellings that differ in case or spaces, under the most common one."""
     places, values = pd.factorize(cells.array)
     counts = np.bincount(places[places >= 0], minlength=len(values))
-    spellings = [spelling(unguard(str(value))) for value in values.tolist()]
+    spellings = [spelling(value) for value in values.tolist()]
     keys = [text.casefold() for text in spellings]
     level_of_key: dict[str, str] = {}
     for place in np.argsort(-counts, kind="stable"):

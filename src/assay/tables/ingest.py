@@ -30,7 +30,7 @@ class TypedTable:
     rows: pd.DataFrame
     schema: Schema
     name: str
-    digest: str
+    digests: list[str]  # of the table's file, and of the test table's if there is one
     first_test_row: int | None
     findings: list[Finding]
 
@@ -162,7 +162,7 @@ def ingest(
         rows=pd.DataFrame(typed),
         schema=schema,
         name=table.name,
-        digest=table.digest,
+        digests=[file.digest for file in files],
         first_test_row=None if test is None else len(table.cells),
         findings=typist.findings(used),
     )

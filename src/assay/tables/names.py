@@ -11,6 +11,8 @@ GAPS = ("", "na", "n/a", "#n/a", "?", "nan", "null", "<na>", "nat", "#div/0!", "
 # In a column of categories these may be real levels, so they are gaps only elsewhere.
 POSSIBLE_GAPS = ("-", "--", "–", "—", "none")
 
+FORMULA = r"\s*[=+\-@]\s*\S"
+
 _WHOLE_WITH_DECIMALS = re.compile(r"([+-]?\d+)[.,]0{1,2}")
 
 
@@ -18,13 +20,18 @@ def tidy(text: object) -> str:
     return " ".join(unicodedata.normalize("NFC", str(text)).split())
 
 
+def _unguarded(text: str) -> str:
+    """Without the quote that keeps a spreadsheet from running it."""
+    return text[1:] if text.startswith("'") and re.match(FORMULA, text[1:]) else text
+
+
 def header_key(name: object) -> str:
-    return tidy(name).casefold()
+    return _unguarded(tidy(name)).casefold()
 
 
 def spelling(value: object) -> str:
     """A label as text, with 1.0 written as 1."""
-    text = tidy(value)
+    text = _unguarded(tidy(value))
     whole = _WHOLE_WITH_DECIMALS.fullmatch(text)
     return whole[1] if whole else text
 

@@ -66,8 +66,8 @@ def spread_sample(column: pd.Series, size: int = 2000) -> pd.Series:
 class NumberReader:
     """Reads the numeric columns of one file.
 
-    A column's decimal mark is the one that its own values prove (1,5 or 0.125), else the one
-    that the file's other columns prove, else what training found in a file of the same kind.
+    A column's decimal mark is the one that its own values prove (1,5 or 0.125), else the
+    setting, else what the other columns prove, else what training found in a file of this kind.
     """
 
     def __init__(
@@ -119,8 +119,6 @@ class NumberReader:
         return values if self._mark(name, column.dropna()) == "point" else None
 
     def _mark(self, name: str, text: pd.Series) -> str:
-        if self.setting:
-            return self.setting
         proved = _proofs(spread_sample(text)) or _proofs(text)
         if len(proved) > 1:
             raise AssayError(
@@ -130,7 +128,8 @@ class NumberReader:
         doubtful = text[text.str.fullmatch(_EITHER_WAY)] if not proved else text.iloc[:0]
         if not proved and doubtful.empty:
             return "point"
-        marks = set(proved) or self._file_marks or self._assumed(doubtful.iloc[0])
+        marks = set(proved) or self._asked_for() or self._file_marks
+        marks = marks or self._assumed(doubtful.iloc[0])
         if len(marks) != 1:
             example = doubtful.iloc[0]
             raise AssayError(
@@ -140,6 +139,10 @@ class NumberReader:
             )
         self.marks_used |= marks
         return next(iter(marks))
+
+    def _asked_for(self) -> set[str]:
+        written_by_a_program = self.table.delimiter == "," and self._file_marks == {"point"}
+        return {self.setting} if self.setting and not written_by_a_program else set()
 
     def _assumed(self, example: str) -> set[str]:
         # Where the comma is the decimal mark, programs separate cells with something else.

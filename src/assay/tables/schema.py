@@ -13,16 +13,11 @@ from assay.tables.derived import derive
 from assay.tables.layout import RawTable
 from assay.tables.names import GAPS, POSSIBLE_GAPS, label_key, match_headers, tidy
 from assay.tables.numbers import NumberReader, capped
-from assay.tables.writing import unguard
 
 Kind = Literal["number", "category", "date", "text"]
 Role = Literal["feature", "id", "group", "time", "target", "unusable"]
 
 UNSEEN = -1.0
-
-
-def category_key(value: object) -> str:
-    return label_key(unguard(str(value)))
 
 
 @stored
@@ -45,7 +40,7 @@ class Column:
     def codes(self, cells: pd.Series) -> np.ndarray:
         """Each cell's place among the levels: NaN for a gap, UNSEEN for anything new."""
         places, values = pd.factorize(cells.array)
-        known = [self._code_of_key.get(category_key(value), UNSEEN) for value in values]
+        known = [self._code_of_key.get(label_key(value), UNSEEN) for value in values]
         return np.array([*known, np.nan])[places]
 
     def show(self, value: float) -> str:

@@ -24,7 +24,7 @@ MOST_LOST_TO_BOUNDARIES = 0.2
 
 
 @stored
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Part:
     """The training rows or the test rows, with each row's unit and fold."""
 

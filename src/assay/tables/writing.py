@@ -1,6 +1,5 @@
 """Writing tables in which text stays text, even when a spreadsheet opens them."""
 
-import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -12,22 +11,18 @@ import pyarrow.parquet
 
 from assay.errors import AssayError
 from assay.files import replacing
+from assay.tables.names import FORMULA
 
 EXCEL_ROWS = 1_048_575
-_FORMULA = r"^('*\s*[=+\-@]\s*\S)"
 _PLAIN_NUMBER = r"[+-]?[\d.,]+(?:[eE][+-]?\d+)?"
 
 
 def guard(text: pd.Series) -> pd.Series:
     """Put a quote before text that a spreadsheet would run."""
-    risky = text.str.match(_FORMULA, na=False)
+    risky = text.str.match(FORMULA, na=False)
     if not risky.any():
         return text
     return text.mask(risky & ~text.str.fullmatch(_PLAIN_NUMBER, na=False), "'" + text)
-
-
-def unguard(text: str) -> str:
-    return text[1:] if text.startswith("'") and re.match(_FORMULA, text[1:]) else text
 
 
 def write_table(chunks: Iterable[pd.DataFrame], path: Path) -> None:

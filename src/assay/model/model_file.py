@@ -1,0 +1,62 @@
+"""A model on disk, which proves on loading that it still scores as it did."""
+
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+
+from assay import storage
+from assay.errors import AssayError
+from assay.model.model import Model
+
+FILE_NAME = "model.assay"
+PROBE_ROWS = 16
+TOLERANCE = 1e-5
+# All that scoring imports.
+LIBRARIES = (
+    *("numpy", "scipy", "pandas", "pyarrow", "scikit-learn", "lightgbm", "safetensors", "joblib"),
+    *("threadpoolctl", "pydantic", "click", "charset-normalizer", "python-calamine"),
+)
+
+
+@storage.stored
+@dataclass(frozen=True)
+class ModelFile:
+    model: Model
+    versions: dict[str, str]
+    probe_rows: np.ndarray
+    probe_scores: np.ndarray
+
+
+def library_versions() -> dict[str, str]:
+    return {name: version(name) for name in LIBRARIES}
+
+
+def save_model(model: Model, path: Path) -> None:
+    random = np.random.default_rng(0)
+    # Each column is drawn on its own from its reference marks, so no probe row is a real one.
+    choices = [[*column.marks, np.nan] for column in model.reference.columns]
+    rows = np.column_stack([random.choice(values, PROBE_ROWS) for values in choices])
+    storage.dump(ModelFile(model, library_versions(), rows, model.scores(rows)), path)
+
+
+def load_model(path: Path) -> Model:
+    """From a model file, or from a folder that `assay export` or MLflow wrote."""
+    if path.is_dir():
+        path = path / "data" / FILE_NAME
+    saved = storage.load(path)
+    try:
+        moved = np.abs(saved.model.scores(saved.probe_rows) - saved.probe_scores).max()
+    except Exception as error:
+        # Arrays that do not fit together can fail in any way, in any library.
+        raise AssayError(f"{path} is damaged ({error}). Restore it, or train again.") from error
+    if not moved <= TOLERANCE * max(1, np.abs(saved.probe_scores).max()):
+        now = library_versions()
+        pins = " ".join(f"{name}=={v}" for name, v in saved.versions.items() if now.get(name) != v)
+        remedy = f"Install what it was trained with (pip install {pins})" if pins else "Restore it"
+        raise AssayError(
+            f"{path} no longer gives its stored scores: they moved by up to {moved:.2g}. "
+            f"{remedy}, or train again."
+        )
+    return saved.model

@@ -1,0 +1,35 @@
+"""How figures and metrics are written for people, in the terminal and in reports alike."""
+
+import math
+
+_TITLES = {
+    "roc_auc": "ROC AUC",
+    "f1": "F1",
+    "brier": "Brier score",
+    "rmse": "RMSE",
+    "mae": "MAE",
+    "r2": "R²",
+    "latency_ms": "latency (ms)",
+}
+
+
+def metric_title(metric: str) -> str:
+    return _TITLES.get(metric, metric.replace("_", " "))
+
+
+def figure(value: float) -> str:
+    if not math.isfinite(value):
+        return "–"
+    size = abs(value)
+    if size >= 1e9 or 0 < size < 1e-3:
+        return f"{value:.2g}"
+    return f"{value:,.{3 if size < 10 else 2 if size < 100 else 1 if size < 1000 else 0}f}"
+
+
+def span(interval: list[float]) -> str:
+    return " to ".join(map(figure, interval))
+
+
+def counted(count: float, noun: str) -> str:
+    plural = noun + ("es" if noun.endswith(("s", "x", "ch", "sh")) else "s")
+    return f"{count:,.0f} {noun if round(count) == 1 else plural}"
