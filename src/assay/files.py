@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from assay.errors import AssayError
 
@@ -32,3 +33,14 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as draft:
         draft.write_text(text, encoding="utf-8")
+
+
+def as_json(value: object, indent: int | None = None) -> str:
+    """JSON that any parser takes: NaN becomes null, and NumPy's values plain ones."""
+    from pydantic_core import to_json
+
+    return to_json(value, indent=indent, inf_nan_mode="null", fallback=_plain).decode()
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else str(value)

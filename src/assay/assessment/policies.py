@@ -15,6 +15,10 @@ class Policy:
     kind: str  # max-f1, fixed, cost, capacity, recall or precision
     figures: list[float]
 
+    def __str__(self) -> str:
+        figures = ",".join(f"{figure:g}" for figure in self.figures)
+        return self.kind if self.kind in (DEFAULT_POLICY, "fixed") else f"{self.kind}:{figures}"
+
     @classmethod
     def parse(cls, text: str) -> "Policy":
         kind, colon, rest = text.strip().lower().partition(":")

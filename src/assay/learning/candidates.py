@@ -5,6 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from assay.assessment.metrics import sign
+from assay.errors import AssayError
 from assay.learning.folds import FoldFit
 from assay.learning.problem import Problem
 from assay.learning.recipes import Recipe
@@ -57,3 +59,12 @@ def fold_scores(problem: Problem, metric: str, scores: np.ndarray) -> np.ndarray
             each.append(problem.task.score(metric, y, part))
     y = problem.y[problem.validated][: len(scores)]
     return np.array(each or [problem.task.score(metric, y, scores)])
+
+
+def ranked(problem: Problem, candidates: list[Candidate], metric: str) -> list[Candidate]:
+    """The fitted candidates other than the baseline, best first."""
+    skilled = [c for c in candidates if not c.failure and c.recipe.family.kind != "baseline"]
+    if not skilled:
+        failed = "; ".join(f"{c.name} ({c.failure})" for c in candidates if c.failure)
+        raise AssayError(f"No candidate could be fitted: {failed}. Correct modelling.candidates.")
+    return sorted(skilled, key=lambda c: -sign(metric) * fold_scores(problem, metric, c.scores).mean())

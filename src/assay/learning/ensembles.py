@@ -79,9 +79,6 @@ def contenders(problem: Problem, candidates: list[Candidate], settings: Ensemble
     across = _AcrossFolds(problem, settings.calibrate)
     singles: list[Contender] = on_all_cores(_single, across, fitted)
     skilled = [single for single in singles if single.kind != "baseline"]
-    if not skilled:
-        failed = "; ".join(f"{c.name} ({c.failure})" for c in candidates if c.failure)
-        raise AssayError(f"No candidate could be fitted: {failed}. Correct modelling.candidates.")
     methods = [(name, skilled) for name in settings.methods if len(skilled) > 1]
     ensembles: list[Contender] = on_all_cores(_ensemble, across, methods)
     return singles + [each for each in ensembles if each.predictor.members]

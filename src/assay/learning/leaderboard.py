@@ -61,3 +61,16 @@ def _training_score(
     """An ensemble's members may have sampled other rows, so theirs are averaged by weight."""
     scores = [member.training_score(problem, metric) for member in members]
     return float(np.dot(scores, list(contender.weights.values())))
+
+
+def skills(
+    problem: Problem, candidates: list[Candidate], chosen: Contender, baseline: Contender
+) -> tuple[float, float]:
+    """The share of the baseline's loss that is removed, on learned rows and on held-out rows."""
+    task, by_name = problem.task, {candidate.name: candidate for candidate in candidates}
+    learned, held = [], []
+    for contender in (chosen, baseline):
+        members = [by_name[name] for name in contender.weights]
+        learned.append(_training_score(problem, contender, members, task.loss_metric))
+        held.append(task.score(task.loss_metric, problem.y[problem.validated], contender.scores))
+    return 1 - learned[0] / max(learned[1], 1e-300), 1 - held[0] / max(held[1], 1e-300)

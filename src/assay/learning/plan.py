@@ -15,7 +15,7 @@ def budget(shape: Shape, effort: Effort) -> float:
     return BUDGETS[effort] * max(1, shape.rows * shape.columns / USUAL_CELLS) ** 0.7
 
 
-def plan(shape: Shape, effort: Effort, seconds: float) -> list[Recipe]:
+def plan(shape: Shape, effort: Effort, seconds: float | None) -> list[Recipe]:
     return list(_portfolio(shape))
 
 
@@ -27,3 +27,7 @@ def _portfolio(shape: Shape) -> Iterator[Recipe]:
 
 def trial_count(shape: Shape, effort: Effort, start: Recipe) -> int:
     return 4
+
+
+def curve_budget(shape: Shape, effort: Effort) -> float:
+    return 0.06 * budget(shape, effort)

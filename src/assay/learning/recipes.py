@@ -1,6 +1,8 @@
 """A recipe is a family with its settings: all that is needed to fit a candidate."""
 
+import re
 from dataclasses import dataclass, field, replace
+from importlib.util import find_spec
 from typing import Any, get_args
 
 from assay.errors import AssayError, require_extra, suggestion
@@ -8,6 +10,7 @@ from assay.learning.encoding import Categories, Scaling
 from assay.learning.families import FAMILIES
 from assay.learning.families.family import Family, Settings
 from assay.learning.problem import Shape
+from assay.parameters import Modelling
 from assay.storage import stored
 
 # Settings that every family takes, with their defaults.
@@ -21,6 +24,7 @@ PREPARATION: Settings = {
     "most_rows": None,
     "seed": 0,
 }
+RESERVED_NAMES = ("baseline", "blend", "stack", "best", "simplest")
 _CHOICES = {
     "scaling": get_args(Scaling),
     "categories": get_args(Categories),
@@ -79,3 +83,24 @@ class Recipe:
         except (TypeError, ValueError, ArithmeticError):
             # Settings that make no sense fail in the fit, where the leaderboard shows why.
             return 0.0
+
+
+def named_recipes(settings: Modelling) -> list[Recipe]:
+    named = settings.candidates | settings.extra_candidates
+    for name in named:
+        if name in RESERVED_NAMES or not re.fullmatch(r"[\w -]+", name):
+            raise AssayError(f'A candidate cannot be called "{name}". Use another plain word.')
+    return [Recipe.checked(name, given) for name, given in named.items()]
+
+
+def check_space(family: str, space: Settings) -> None:
+    if family != "torch" or find_spec("torch"):
+        keys = [key for key in space if key not in _CHOICES]
+        Recipe.checked("tuning.spaces", dict.fromkeys(keys) | {"family": family})
+
+
+def with_shared_settings(recipe: Recipe, settings: Modelling) -> Recipe:
+    """`imbalance` and `early_stopping` hold for every candidate that does not set its own."""
+    shared = {key: getattr(settings, key) for key in ("imbalance", "early_stopping")}
+    changed = {key: value for key, value in shared.items() if value != PREPARATION[key]}
+    return replace(recipe, settings=changed | recipe.settings)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing
 from functools import partial
+from itertools import islice
 from typing import Any, Protocol
 
 from joblib import cpu_count
@@ -90,5 +91,16 @@ def in_order(
 
 
 def on_all_cores(work: Callable[[Any, Any], Any], shared: Any, items: Iterable[Any]) -> list[Any]:
+    """On a worker, whose neighbours already fill the other cores, this is a plain loop."""
+    if hasattr(_prepared, "limits"):
+        return [work(shared, item) for item in items]
     with closing(Threads()) as threads:
         return in_order(threads, work, shared, items)
+
+
+def streamed(
+    workers: Workers, work: Callable[[Any, Any], Any], shared: Any, items: Iterator[Any]
+) -> Iterator[Any]:
+    """Results in order, with only a few items in memory at a time."""
+    while window := list(islice(items, 2 * workers.count)):
+        yield from in_order(workers, work, shared, window)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from assay.assessment.intervals import clearly_better, clearly_worse
 from assay.assessment.metrics import COUNTS
@@ -35,7 +36,11 @@ class Verdict:
     metric: str
     checks: list[Check]
     findings: list[Finding]
-    manual: bool
+    settings: dict[str, Any]  # the evaluation settings that it was reached under
+
+    @property
+    def manual(self) -> bool:
+        return self.settings["promotion"] == "manual"
 
     @property
     def passed(self) -> bool:
@@ -75,7 +80,7 @@ def judge(model: Model, study: Study, holdout: Holdout, settings: Evaluation) ->
     ]
     order = ["blocking", "warning", "note"]
     findings.sort(key=lambda finding: order.index(finding.severity))
-    return Verdict(metrics[0], checks, findings, settings.promotion == "manual")
+    return Verdict(metrics[0], checks, findings, settings.model_dump())
 
 
 def _beats_baseline(metric: str, holdout: Holdout) -> Check:

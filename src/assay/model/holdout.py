@@ -43,7 +43,7 @@ def identity_of(test: Part) -> str:
 
 
 def evaluate(
-    model: Model, study: Study, champion: Champion | None, earlier_uses: dict[str, int]
+    model: Model, study: Study, champion: Champion | None, earlier_uses: int
 ) -> Holdout:
     task, test = model.task, study.test
     x, y = test.table.x, test.table.y
@@ -53,7 +53,7 @@ def evaluate(
     metrics = task.measure(y, ours.scores, ours.threshold)
     return Holdout(
         identity=identity_of(test),
-        uses=earlier_uses.get(identity_of(test), 0) + 1,
+        uses=earlier_uses + 1,
         scores=ours.scores,
         metrics=metrics | _plant_figures(model, test, ours.scores),
         intervals=bootstrap.intervals(),

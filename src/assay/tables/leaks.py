@@ -36,7 +36,7 @@ def bands(values: np.ndarray, classes: np.ndarray, most: int) -> np.ndarray:
     return np.where(np.isnan(values), -1, np.searchsorted(cuts, values, side="right"))
 
 
-def find_leaks(train: Part, kept: list[str]) -> list[Finding]:
+def find_leaks(train: Part) -> list[Finding]:
     schema = train.table.schema
     rows = slice(None, None, len(train.fold) // MOST_ROWS + 1)
     x, y, units = train.table.x[rows], train.table.y[rows], train.units[rows]
@@ -46,7 +46,8 @@ def find_leaks(train: Part, kept: list[str]) -> list[Finding]:
     ranks = pd.Series(y).rank().to_numpy()[:, None]
     findings, flags = [], {}
     for values, column in zip(x.T, schema.features, strict=True):
-        if column.name in kept or column.formula:
+        # A feature with a reason was derived, or kept by name.
+        if column.reason:
             continue
         few_values = len(pd.unique(values)) <= 30
         exact = few_values or column.kind == "category"

@@ -11,6 +11,7 @@ import pyarrow.parquet
 
 from assay.errors import AssayError
 from assay.files import replacing
+from assay.tables.layout import RawTable
 from assay.tables.names import FORMULA
 
 EXCEL_ROWS = 1_048_575
@@ -75,3 +76,12 @@ def _write_excel(chunks: Iterable[pd.DataFrame], path: Path) -> None:
         table.astype(dict.fromkeys(zoned, "str")).to_excel(
             file, index=False, engine="xlsxwriter", engine_kwargs=options
         )
+
+
+def frame_as_parquet(frame: pd.DataFrame) -> bytes:
+    if not isinstance(frame, pd.DataFrame):
+        raise AssayError(f"Give a pandas DataFrame or a path, not a {type(frame).__name__}.")
+    cells = RawTable.of(frame).cells.infer_objects()
+    # Parquet has one type for each column, and text can hold whatever is mixed in one.
+    mixed = [name for name, dtype in cells.dtypes.items() if dtype == "object"]
+    return cells.astype(dict.fromkeys(mixed, "str")).to_parquet(index=False)

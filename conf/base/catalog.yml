@@ -1,0 +1,316 @@
+# Every file and every MLflow entry that a run reads or writes. ${setting:a.b} is a parameter.
+
+_layers:
+  - &raw {kedro-viz: {layer: raw data}}
+  - &typed {kedro-viz: {layer: typed data}}
+  - &split {kedro-viz: {layer: split}}
+  - &models {kedro-viz: {layer: candidates}}
+  - &evaluation {kedro-viz: {layer: evaluation}}
+  - &reporting {kedro-viz: {layer: reporting}}
+  - &registry {kedro-viz: {layer: registry}}
+  - &use {kedro-viz: {layer: in use}}
+
+_user_table: &user_table
+  type: assay.datasets.user_tables.UserTable
+  reading: ${setting:reading}
+  credentials: storage
+  metadata: *raw
+
+_store: &store
+  path: mlflow
+  uri: ${setting:tracking.uri}
+  credentials: mlflow
+
+# Raw data
+
+example_table:
+  type: assay.datasets.user_tables.ExampleTable
+  path: data/01_raw/weld_inspections.csv
+  unless: ${setting:table.path}
+  metadata: *raw
+
+own_table:
+  <<: *user_table
+  path: ${setting:table.path}
+
+own_test_table:
+  <<: *user_table
+  path: ${setting:table.test_path}
+
+# Typed and split
+
+typed_table:
+  type: assay.datasets.files.StoredRows
+  filepath: data/02_intermediate/typed_table.assay
+  metadata: {kedro-viz: {layer: typed data, preview_args: {shown: rows}}}
+
+input_schema:
+  type: assay.datasets.files.JsonFile
+  filepath: data/02_intermediate/input_schema.json
+  metadata: *typed
+
+split_table:
+  type: assay.datasets.files.CsvFile
+  filepath: data/03_primary/split.csv
+  metadata: *split
+
+split_audit:
+  type: assay.datasets.files.CsvFile
+  filepath: data/03_primary/split_audit.csv
+  metadata: *split
+
+data_review:
+  type: assay.datasets.files.StoredRows
+  filepath: data/03_primary/data_review.assay
+  metadata: {kedro-viz: {layer: split, preview_args: {shown: profile}}}
+
+train_rows:
+  type: assay.datasets.files.StoredRows
+  filepath: data/05_model_input/train_rows.assay
+  metadata: {kedro-viz: {layer: split, preview_args: {shown: table.rows}}}
+
+test_rows:
+  type: assay.datasets.files.StoredRows
+  filepath: data/05_model_input/test_rows.assay
+  metadata: {kedro-viz: {layer: split, preview_args: {shown: table.rows}}}
+
+# Candidates
+
+fitter:
+  type: assay.datasets.fitting.FitterDataset
+  path: data/06_models/cache
+  compute: ${setting:compute}
+
+torchrun_candidate:
+  type: assay.datasets.fitting.OutsideCandidates
+  filepath: data/06_models/torchrun.assay
+
+tensorboard_logs:
+  type: assay.datasets.fitting.TensorBoardLogs
+  filepath: data/06_models/tensorboard
+  metadata: *models
+
+trials:
+  type: assay.datasets.files.CsvFile
+  filepath: data/06_models/trials.csv
+  metadata: *models
+
+leaderboard:
+  type: assay.datasets.files.CsvFile
+  filepath: data/06_models/leaderboard.csv
+  metadata: *models
+
+candidates:
+  type: assay.datasets.files.StoredObject
+  filepath: data/06_models/candidates.assay
+  metadata: *models
+
+tuned_candidates:
+  type: assay.datasets.files.StoredObject
+  filepath: data/06_models/tuned_candidates.assay
+  metadata: *models
+
+search_history:
+  type: assay.datasets.files.StoredObject
+  filepath: data/06_models/search_history.assay
+  metadata: *models
+
+chosen:
+  type: assay.datasets.files.StoredObject
+  filepath: data/06_models/chosen.assay
+  metadata: *models
+
+selection:
+  type: assay.datasets.files.StoredObject
+  filepath: data/06_models/selection.assay
+  metadata: *models
+
+predictor:
+  type: assay.datasets.files.StoredObject
+  filepath: data/06_models/predictor.assay
+  metadata: *models
+
+# Evaluation
+
+champion:
+  <<: *store
+  type: assay.datasets.registry.CurrentChampion
+
+earlier_test_uses:
+  <<: *store
+  type: assay.datasets.registry.TestLedger
+
+test_uses:
+  <<: *store
+  type: assay.datasets.registry.TestLedger
+  metadata: *evaluation
+
+champion_study:
+  <<: *store
+  type: assay.datasets.registry.ChampionStudy
+  name: ${setting:name}
+
+unfinished_model:
+  type: assay.datasets.files.StoredObject
+  filepath: data/06_models/unfinished_model.assay
+  metadata: *evaluation
+
+model:
+  type: assay.datasets.files.StoredObject
+  filepath: data/06_models/finished_model.assay
+  metadata: *evaluation
+
+study:
+  type: assay.datasets.files.StoredObject
+  filepath: data/07_model_output/study.assay
+  metadata: *evaluation
+
+operating_points:
+  type: assay.datasets.files.StoredObject
+  filepath: data/07_model_output/operating_points.assay
+  metadata: *evaluation
+
+test_result:
+  type: assay.datasets.files.StoredObject
+  filepath: data/07_model_output/test_result.assay
+  metadata: *evaluation
+
+verdict:
+  type: assay.datasets.files.StoredObject
+  filepath: data/07_model_output/verdict.assay
+  metadata: *evaluation
+
+threshold_table:
+  type: assay.datasets.files.CsvFile
+  filepath: data/07_model_output/threshold_table.csv
+  metadata: *evaluation
+
+holdout_input:
+  type: assay.datasets.files.CsvFile
+  filepath: data/07_model_output/holdout_input.csv
+  metadata: *evaluation
+
+holdout_predictions:
+  type: assay.datasets.files.CsvFile
+  filepath: data/07_model_output/holdout_predictions.csv
+  metadata: *evaluation
+
+holdout_metrics:
+  type: assay.datasets.files.JsonFile
+  filepath: data/07_model_output/holdout_metrics.json
+  metadata: *evaluation
+
+baseline_holdout:
+  type: assay.datasets.files.JsonFile
+  filepath: data/07_model_output/baseline_holdout.json
+  metadata: *evaluation
+
+# Reporting
+
+error_slices:
+  type: assay.datasets.files.CsvFile
+  filepath: data/08_reporting/error_slices.csv
+  metadata: *reporting
+
+importance:
+  type: assay.datasets.files.CsvFile
+  filepath: data/08_reporting/importance.csv
+  metadata: *reporting
+
+leaderboard_plot:
+  type: assay.datasets.files.FigureFile
+  filepath: data/08_reporting/plots/leaderboard.json
+  metadata: *reporting
+
+learning_curve_plot:
+  type: assay.datasets.files.FigureFile
+  filepath: data/08_reporting/plots/learning_curve.json
+  metadata: *reporting
+
+importance_plot:
+  type: assay.datasets.files.FigureFile
+  filepath: data/08_reporting/plots/importance.json
+  metadata: *reporting
+
+report:
+  type: assay.datasets.files.TextFile
+  filepath: data/08_reporting/report.html
+  metadata: *reporting
+
+model_card:
+  type: assay.datasets.files.MarkdownFile
+  filepath: data/08_reporting/model_card.md
+  metadata: *reporting
+
+eval_summary:
+  type: assay.datasets.files.MarkdownFile
+  filepath: data/08_reporting/eval_summary.md
+  metadata: *reporting
+
+# Registry
+
+registered_model:
+  <<: *store
+  type: assay.datasets.registry.NewVersion
+  metadata: *registry
+  files:
+    - data/02_intermediate/input_schema.json
+    - data/03_primary/split.csv
+    - data/03_primary/split_audit.csv
+    - data/06_models/leaderboard.csv
+    - data/06_models/trials.csv
+    - data/07_model_output/study.assay
+    - data/07_model_output/threshold_table.csv
+    - data/07_model_output/holdout_input.csv
+    - data/07_model_output/holdout_predictions.csv
+    - data/07_model_output/holdout_metrics.json
+    - data/07_model_output/baseline_holdout.json
+    - data/08_reporting/error_slices.csv
+    - data/08_reporting/importance.csv
+    - data/08_reporting/report.html
+    - data/08_reporting/model_card.md
+    - data/08_reporting/eval_summary.md
+
+run_meta:
+  <<: *store
+  type: assay.datasets.registry.RunMeta
+  filepath: data/08_reporting/run_meta.json
+  metadata: *registry
+
+# In use
+
+model_in_use:
+  <<: *store
+  type: assay.datasets.registry.ModelInUse
+  name: ${setting:name}
+  model: ${setting:inference.model}
+  metadata: *registry
+
+new_rows:
+  <<: *user_table
+  type: assay.datasets.user_tables.ChunkedTable
+  path: ${setting:inference.table}
+
+monitored_rows:
+  <<: *user_table
+  path: ${setting:inference.table}
+
+predictions:
+  type: assay.datasets.user_outputs.Predictions
+  filepath: ${setting:inference.out}
+  metadata: *use
+
+monitor_page:
+  type: assay.datasets.user_outputs.MonitorPage
+  filepath: ${setting:monitoring.out}/monitor.html
+  metadata: *use
+
+monitor_summary:
+  type: assay.datasets.user_outputs.MonitorSummary
+  filepath: ${setting:monitoring.out}/monitor.json
+  metadata: *use
+
+# What passes between two nodes of one stage stays in memory, uncopied.
+"{in_memory}":
+  type: MemoryDataset
+  copy_mode: assign

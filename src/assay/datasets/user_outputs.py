@@ -1,0 +1,73 @@
+"""Files that go where the user says. Only a file that Assay wrote before is ever replaced."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from assay.datasets.files import File, JsonFile, TextFile
+from assay.errors import AssayError
+from assay.parameters import Reading
+from assay.tables.reading import read_chunks
+from assay.tables.writing import write_table
+
+SIGNATURE = "Assay monitor"
+
+
+def _refuse_to_replace(path: Path, is_ours: Callable[[Path], bool]) -> None:
+    if path.is_dir() or (path.exists() and path.stat().st_size and not is_ours(path)):
+        raise AssayError(f"{path} exists, and Assay did not write it. Choose another --out.")
+
+
+def _is_predictions(path: Path) -> bool:
+    with suppress(AssayError), path.open("rb") as file:
+        names = next(read_chunks(file, path.name, Reading.automatic())).cells.columns
+        # A column that the user added after Assay's last one makes the file theirs.
+        return {"prediction", "unfamiliar"} <= set(names) and names[-1] in ("unfamiliar", "review", "reasons")
+    return False
+
+
+def _is_monitoring(path: Path) -> bool:
+    with path.open("rb") as file:
+        return SIGNATURE.encode() in file.read(400)
+
+
+class Predictions(File):
+    """Takes the whole stream of chunks in one save, so that the file appears only when complete."""
+
+    on_progress: Callable[[int], None] = staticmethod(lambda rows: None)
+    rows = flagged = 0
+
+    def read(self) -> pd.DataFrame:
+        with self.filepath.open("rb") as file:
+            chunks = read_chunks(file, self.filepath.name, Reading.automatic())
+            return pd.concat(chunk.cells for chunk in chunks)
+
+    def write(self, data: Iterator[pd.DataFrame]) -> None:
+        if self.filepath.suffix.lower() in (".xls", ".gz"):
+            raise AssayError(f"Assay cannot write {self.filepath.name}. Use .csv, .xlsx or .parquet.")
+        _refuse_to_replace(self.filepath, _is_predictions)
+        write_table(map(self._count, data), self.filepath)
+
+    def save(self, data: Any) -> None:
+        self.write(data)
+
+    def _count(self, chunk: pd.DataFrame) -> pd.DataFrame:
+        self.rows += len(chunk)
+        self.flagged += int(chunk.get("review", chunk["unfamiliar"]).sum())
+        self.on_progress(self.rows)
+        return chunk
+
+
+class MonitorPage(TextFile):
+    def write(self, data: Any) -> None:
+        _refuse_to_replace(self.filepath, _is_monitoring)
+        super().write(data)
+
+
+class MonitorSummary(JsonFile):
+    def write(self, data: Any) -> None:
+        _refuse_to_replace(self.filepath, _is_monitoring)
+        super().write({"generator": SIGNATURE} | data)

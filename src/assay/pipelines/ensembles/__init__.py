@@ -1,0 +1,1 @@
+"""From all candidates to the chosen predictor."""

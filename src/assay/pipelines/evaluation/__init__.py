@@ -1,0 +1,1 @@
+"""From the chosen predictor to a finished, tested and judged model."""

@@ -1,0 +1,12 @@
+from kedro.pipeline import Pipeline
+
+from assay.pipelines.inference import nodes
+from assay.pipelines.wiring import step
+
+
+def create_pipeline() -> Pipeline:
+    return Pipeline(
+        [
+step(nodes.score_new_rows, ["model_in_use", "new_rows", "params:inference", "params:reading", "fitter"], "predictions"),
+        ]
+    )

@@ -1,0 +1,1 @@
+"""From raw cells to a typed table and its input schema."""

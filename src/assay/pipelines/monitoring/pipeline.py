@@ -1,0 +1,13 @@
+from kedro.pipeline import Pipeline
+
+from assay.pipelines.monitoring import nodes
+from assay.pipelines.wiring import step
+
+
+def create_pipeline() -> Pipeline:
+    return Pipeline(
+        [
+step(nodes.compare_with_training, ["model_in_use", "monitored_rows", "params:reading", "params:monitoring"], "drift"),
+step(nodes.write_monitor_report, ["drift"], ["monitor_page", "monitor_summary"]),
+        ]
+    )

@@ -1,0 +1,1 @@
+"""From the typed table to training rows, test rows and their audit."""

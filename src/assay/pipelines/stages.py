@@ -1,0 +1,27 @@
+"""The stages in order, and the two runs that are put together from them."""
+
+from functools import cache
+from importlib import import_module
+
+from kedro.pipeline import Pipeline
+
+TRAINING = (
+    *("data_generation", "ingestion", "splitting", "modelling", "tuning", "ensembles"),
+    *("evaluation", "reporting", "registration"),
+)
+
+
+@cache
+def stage(name: str) -> Pipeline:
+    """The namespace makes a stage one collapsible box in kedro-viz."""
+    nodes = import_module(f"assay.pipelines.{name}.pipeline").create_pipeline()
+    return Pipeline(nodes, namespace=name, prefix_datasets_with_namespace=False)
+
+
+@cache
+def training() -> Pipeline:
+    return Pipeline(map(stage, TRAINING))
+
+
+def new_threshold() -> Pipeline:
+    return stage("threshold") + training().from_nodes("evaluation.choose_threshold")

@@ -1,0 +1,1 @@
+"""From the champion back to the point where its threshold is chosen."""

@@ -1,0 +1,16 @@
+from typing import Any
+
+from assay.errors import AssayError
+from assay.model.model import Model
+from assay.model.study import Study
+
+
+def recall_champion(champion: tuple[Model, Study]) -> tuple[Any, ...]:
+    model, study = champion
+    if not model.task.has_threshold:
+        raise AssayError(
+            f"Thresholds are for binary models, and this one is {model.task.name}. To get one, "
+            "train again and pool the fault labels with --positive."
+        )
+    tables = (study.data.split.table, study.data.audit, study.trials, study.selection.leaderboard)
+    return model, study, model.schema.contract(), *tables

@@ -1,0 +1,1 @@
+"""From the leading candidate to tuned ones."""
