@@ -71,7 +71,10 @@ def train(
     given = {flag: value for flag, value in locals().items() if flag in flags.FLAGS}
     home = Workspace.find(workspace, to_train=True)
     is_new = not home.exists
-    given |= {"table": _location(table, home), "test": test if test is None else _location(test, home)}
+    given |= {
+        "table": _location(table, home),
+        "test": test if test is None else _location(test, home),
+    }
     settings = flags.merged(flags.nested(params or {}), flags.from_flags(**given))
     home.create()
     if is_new and not env and "tracking" not in settings:
@@ -154,7 +157,9 @@ def load(
     return registry.load(registry.find(str(model)))
 
 
-def runs(*, name: str | None = None, workspace: Folder = None, env: str | None = None) -> "pd.DataFrame":
+def runs(
+    *, name: str | None = None, workspace: Folder = None, env: str | None = None
+) -> "pd.DataFrame":
     """Every registered version, newest first, with its test result and its gate's verdict."""
     return open_registry(workspace, env, name).listing()
 
@@ -228,7 +233,9 @@ def trained_workspace(workspace: Folder, env: str | None, model: object = None) 
 
 def _later_settings(home: Workspace, name: str | None, change: Tree) -> Tree:
     """Training's flags still hold, except for those that chose a model or a machine."""
-    kept = {key: value for key, value in home.saved_flags().items() if key not in ("name", "compute")}
+    kept = {
+        key: value for key, value in home.saved_flags().items() if key not in ("name", "compute")
+    }
     return flags.merged(kept, change, flags.from_flags(name=name), {"use_saved_flags": False})
 
 
@@ -252,7 +259,9 @@ def _location(table: Table, home: Workspace) -> str:
     from assay.tables.writing import frame_as_parquet
 
     content = frame_as_parquet(table)
-    path = home.path / "data" / "01_raw" / f"frame_{hashlib.sha256(content).hexdigest()[:8]}.parquet"
+    path = (
+        home.path / "data" / "01_raw" / f"frame_{hashlib.sha256(content).hexdigest()[:8]}.parquet"
+    )
     home.create()
     with replacing(path) as draft:
         draft.write_bytes(content)

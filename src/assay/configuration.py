@@ -42,7 +42,9 @@ class LayeredConfigLoader(AbstractConfigLoader):
             return deepcopy(self._given)
         if key == "credentials":
             return merged(NO_CREDENTIALS, *self._read(key, self.layers))
-        return {name: entry for layer in self._read(key, self.layers) for name, entry in layer.items()}
+        return {
+            name: entry for layer in self._read(key, self.layers) for name, entry in layer.items()
+        }
 
     @cached_property
     def parameters(self) -> Parameters:
@@ -80,5 +82,7 @@ class LayeredConfigLoader(AbstractConfigLoader):
                 continue
             except (yaml.YAMLError, OmegaConfBaseException, ValueError, AttributeError) as error:
                 reason = " ".join(str(error).split()).rstrip(".")
-                raise AssayError(f"A file in {layer} cannot be read: {reason}. Correct it.") from None
+                raise AssayError(
+                    f"A file in {layer} cannot be read: {reason}. Correct it."
+                ) from None
         return trees

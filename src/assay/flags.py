@@ -52,7 +52,9 @@ def nested(dotted: Tree) -> Tree:
 
 
 def from_flags(**flags: Any) -> Tree:
-    given = {flag: list(value) if isinstance(value, tuple) else value for flag, value in flags.items()}
+    given = {
+        flag: list(value) if isinstance(value, tuple) else value for flag, value in flags.items()
+    }
     return nested({FLAGS[flag]: value for flag, value in given.items() if value not in (None, [])})
 
 

@@ -46,7 +46,10 @@ _params = click.option(
     help="Any setting, such as splitting.folds=10.",
 )
 _model = click.option(
-    "--model", default="champion", show_default=True, help="champion, latest, a version or a folder."
+    "--model",
+    default="champion",
+    show_default=True,
+    help="champion, latest, a version or a folder.",
 )
 _cluster = click.option("--cluster", metavar="ADDRESS", help="A Dask scheduler, or slurm.")
 
@@ -60,7 +63,9 @@ def main() -> None:
 @main.command()
 @click.argument("table")
 @_column("--target", "What to predict.")
-@click.option("--positive", metavar="VALUE", multiple=True, help="The label to catch. Repeat to pool.")
+@click.option(
+    "--positive", metavar="VALUE", multiple=True, help="The label to catch. Repeat to pool."
+)
 @click.option("--task", type=click.Choice(["binary", "multiclass", "regression"]))
 @_column("--group", "Rows that share its value stay on one side of every split.")
 @_column("--time", "Orders the rows, so that the model is tested on later ones.")

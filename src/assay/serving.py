@@ -53,7 +53,9 @@ def _refusal(message: str, status: int) -> Response:
 
 
 def _answer(model: Model, body: bytes, is_csv: bool) -> Response:
-    table, explain = (read_table(BytesIO(body), NAME, Reading.automatic()), False) if is_csv else _parse(body)
+    table, explain = (
+        (read_table(BytesIO(body), NAME, Reading.automatic()), False) if is_csv else _parse(body)
+    )
     predictions = model.predict_table(table, explain)
     names, rows = predictions.columns.tolist(), predictions.to_numpy(object, na_value=None).tolist()
     records = [dict(zip(names, row, strict=True)) for row in rows]
@@ -66,7 +68,11 @@ def _parse(body: bytes) -> tuple[RawTable, bool]:
         match request:
             case {"dataframe_split": {"columns": list(columns), "data": list(rows)}}:
                 frame = pd.DataFrame(rows, columns=columns, dtype=object)
-            case {"dataframe_records": list(rows)} | {"instances": list(rows)} | {"inputs": list(rows)}:
+            case (
+                {"dataframe_records": list(rows)}
+                | {"instances": list(rows)}
+                | {"inputs": list(rows)}
+            ):
                 frame = pd.DataFrame([dict(row) for row in rows], dtype=object)
             case _:
                 raise ValueError("it has neither")

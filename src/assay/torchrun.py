@@ -30,7 +30,10 @@ def main(workspace: str | None, settings: tuple[str, ...], seed: int) -> None:
     from torch import distributed
 
     data = api.trained_workspace(workspace, None).path / "data"
-    if "RANK" not in os.environ or not (rows := data / "05_model_input" / "train_rows.assay").exists():
+    if (
+        "RANK" not in os.environ
+        or not (rows := data / "05_model_input" / "train_rows.assay").exists()
+    ):
         raise AssayError("Train once in the workspace, then start this module with torchrun.")
     problem = Problem.of(storage.load(rows))
     recipe = Recipe.checked("torchrun", {"family": "torch"} | parse_params(settings))
@@ -44,7 +47,9 @@ def main(workspace: str | None, settings: tuple[str, ...], seed: int) -> None:
         if len(set(digests)) > 1:
             raise RuntimeError("The ranks ended with different weights.")
         if distributed.get_rank() == 0:
-            storage.dump({problem.digest: Candidate(recipe, fits)}, data / "06_models" / "torchrun.assay")
+            storage.dump(
+                {problem.digest: Candidate(recipe, fits)}, data / "06_models" / "torchrun.assay"
+            )
             click.echo(f"{len(digests)} rank(s) ended with the same weights. Now run `kedro run`.")
     finally:
         distributed.destroy_process_group()

@@ -33,7 +33,11 @@ class Distribution:
             spread = pd.Series(units).groupby(values).nunique()
             marks = np.sort(counts.index[spread[counts.index].to_numpy() >= 5].to_numpy(float))
         else:
-            marks = np.unique(np.quantile(filled, np.arange(1, BANDS) / BANDS)) if len(filled) else filled
+            marks = (
+                np.unique(np.quantile(filled, np.arange(1, BANDS) / BANDS))
+                if len(filled)
+                else filled
+            )
         cells = _cells(values, marks, categorical)
         shares = np.bincount(cells, minlength=len(marks) + 2) / len(cells)
         signals = [cells, cells == shares.argmax(), np.isnan(values)]

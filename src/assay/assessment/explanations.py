@@ -75,7 +75,9 @@ def what_if_curve(
         grid = pd.Series(values).value_counts().index[:8].to_numpy()
     else:
         grid = np.unique(np.quantile(values, np.linspace(0.01, 0.99, 12), method="nearest"))
-    scores = score(_with_values(sample, [(place, value) for value in grid])) if len(grid) else sample[:0]
+    scores = (
+        score(_with_values(sample, [(place, value) for value in grid])) if len(grid) else sample[:0]
+    )
     means = scores.reshape(len(grid), len(sample), task.width).mean(axis=1)
     # Of many classes, show the one that this column moves most.
     output = 1 if task.has_threshold else int(means.var(axis=0).argmax()) if len(grid) else 0

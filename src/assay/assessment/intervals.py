@@ -84,7 +84,10 @@ def _ends(sides: list[Draws], point: dict[str, float]) -> dict[str, Interval]:
     intervals = {}
     for name in point.keys() - COUNTS:
         ends = np.quantile([side[name] for side in sides], [0.025, 0.975], axis=1)
-        intervals[name] = [min(float(ends[0].min()), point[name]), max(float(ends[1].max()), point[name])]
+        intervals[name] = [
+            min(float(ends[0].min()), point[name]),
+            max(float(ends[1].max()), point[name]),
+        ]
     return {name: intervals[name] for name in point if name in intervals}
 
 

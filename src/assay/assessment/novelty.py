@@ -71,8 +71,12 @@ class Novelty:
             return f"{features[list(self.known_levels)[new.argmax()]].name} is a new category"
         if (excess := self.excess(x)[0]).max() > self.excess_limit:
             place = self.numeric[excess.argmax()]
-            return f"{features[place].name} = {features[place].show(row[place])} is far out of range"
-        surprise = np.abs(self._completed(x)[0] @ self.precision) / np.sqrt(self.precision.diagonal())
+            return (
+                f"{features[place].name} = {features[place].show(row[place])} is far out of range"
+            )
+        surprise = np.abs(self._completed(x)[0] @ self.precision) / np.sqrt(
+            self.precision.diagonal()
+        )
         place = self.numeric[surprise.argmax()]
         return f"{features[place].name} = {features[place].show(row[place])} does not fit the rest"
 
@@ -112,11 +116,15 @@ def _limit(values: np.ndarray, share: float) -> float:
     return float(np.quantile(values.clip(max=1e12), 1 - share, method="higher") * (1 + 1e-9))
 
 
-def _describe(x: np.ndarray, rows: np.ndarray, features: list[Column], watched: list[int]) -> Novelty:
+def _describe(
+    x: np.ndarray, rows: np.ndarray, features: list[Column], watched: list[int]
+) -> Novelty:
     known_levels = {}
     for place in watched:
         codes = x[rows, place]
-        counts = np.bincount(codes[codes >= 0].astype(int), minlength=len(features[place].levels) + 1)
+        counts = np.bincount(
+            codes[codes >= 0].astype(int), minlength=len(features[place].levels) + 1
+        )
         known_levels[place] = counts > 0
     numeric = np.flatnonzero([column.kind == "number" for column in features])
     values = x[rows[:: len(rows) // MOST_ROWS + 1]][:, numeric]

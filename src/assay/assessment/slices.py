@@ -13,7 +13,15 @@ from assay.tables.units import intraclass_correlation
 
 FEWEST_ROWS = 10
 MOST_SLICES = 200
-COLUMNS = ["column", "slice", "rows", "error_share", "mean_error", "mean_error_elsewhere", "p_value"]
+COLUMNS = [
+    "column",
+    "slice",
+    "rows",
+    "error_share",
+    "mean_error",
+    "mean_error_elsewhere",
+    "p_value",
+]
 
 
 def error_slices(part: Part, errors: np.ndarray) -> pd.DataFrame:
@@ -45,6 +53,14 @@ def error_slices(part: Part, errors: np.ndarray) -> pd.DataFrame:
     return worse[COLUMNS].assign(beyond_chance=worse["p_value"] < 0.05).reset_index(drop=True)
 
 
+def errors_by_slice(part: Part, errors: np.ndarray, column: str) -> pd.DataFrame:
+    """All slices of one column, which do not overlap, with the largest share of the error first."""
+    codes, names = next((codes, names) for name, codes, names in _cuts(part) if name == column)
+    shares = pd.DataFrame({"error_share": errors / errors.sum(), "row_share": 1 / len(errors)})
+    table = shares.groupby(np.array(names)[codes]).sum().rename_axis("slice").reset_index()
+    return table.sort_values("error_share", ascending=False)
+
+
 def _cuts(part: Part) -> Iterator[tuple[str, np.ndarray, list[str]]]:
     schema = part.table.schema
     for column, values in zip(schema.features, part.table.x.T, strict=True):
@@ -57,7 +73,11 @@ def _cuts(part: Part) -> Iterator[tuple[str, np.ndarray, list[str]]]:
             shown = [column.show(edge) for edge in edges]
             between = [f"{low} to {high}" for low, high in pairwise(shown)]
             names = [f"up to {shown[0]}", *between, f"over {shown[-1]}", "empty"]
-            yield column.name, np.where(finite, np.searchsorted(edges, values), len(names) - 1), names
+            yield (
+                column.name,
+                np.where(finite, np.searchsorted(edges, values), len(names) - 1),
+                names,
+            )
     if time := schema.name_of("time"):
         moments = part.table.rows[time]
         codes = (moments.rank(pct=True, na_option="bottom") * 7.999).to_numpy().astype(int)

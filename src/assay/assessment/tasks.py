@@ -40,7 +40,9 @@ class Task(ABC):
     def draws(self, y: np.ndarray, scores: np.ndarray, threshold: float, weights: Weights) -> Draws:
         """Every metric under each set of weights."""
 
-    def measure(self, y: np.ndarray, scores: np.ndarray, threshold: float = 0.5) -> dict[str, float]:
+    def measure(
+        self, y: np.ndarray, scores: np.ndarray, threshold: float = 0.5
+    ) -> dict[str, float]:
         drawn = self.draws(y, scores, threshold, Weights.equal(len(y)))
         return {name: float(values[0]) for name, values in drawn.items()}
 

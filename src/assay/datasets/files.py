@@ -40,7 +40,9 @@ class File(AbstractDataset):
     def load(self) -> Any:
         if self._held is None:
             if not self.filepath.exists():
-                raise AssayError(f"{self.filepath} does not exist yet. Run the stage that makes it.")
+                raise AssayError(
+                    f"{self.filepath} does not exist yet. Run the stage that makes it."
+                )
             self._held = self.read()
         return self._held
 

@@ -25,7 +25,11 @@ class FitterDataset(AbstractDataset):
     def __init__(
         self, path: str, compute: dict[str, Any], metadata: dict[str, Any] | None = None
     ) -> None:
-        self.folder, self.compute, self.metadata = Path(path), Compute.model_validate(compute), metadata
+        self.folder, self.compute, self.metadata = (
+            Path(path),
+            Compute.model_validate(compute),
+            metadata,
+        )
         self._fitter: Fitter | None = None
 
     def load(self) -> Fitter:

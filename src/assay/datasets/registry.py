@@ -27,7 +27,11 @@ class InStore(AbstractDataset):
         metadata: dict[str, Any] | None = None,
         **options: Any,
     ) -> None:
-        self.store, self.metadata, self.options = Store(Path(path), uri, credentials), metadata, options
+        self.store, self.metadata, self.options = (
+            Store(Path(path), uri, credentials),
+            metadata,
+            options,
+        )
 
     def save(self, data: Any) -> None:
         raise NotImplementedError("This dataset is only read.")
@@ -59,7 +63,9 @@ class ChampionStudy(InStore):
         registry = Registry(self.store, self.options["name"])
         version = registry.champion() or registry.find("latest")
         study = registry.study(version)
-        return registry.load(version), replace(study, receipt=study.receipt | {"name": registry.name})
+        return registry.load(version), replace(
+            study, receipt=study.receipt | {"name": registry.name}
+        )
 
 
 class ModelInUse(InStore):
@@ -111,7 +117,9 @@ class NewVersion(InStore):
         files = [workspace / path for path in self.options["files"]]
         with self.store.explained():
             registered = register(self.store, registry_name(name), run, files)
-        self.registered = registered | {"artifacts": {Path(p).name: p for p in self.options["files"]}}
+        self.registered = registered | {
+            "artifacts": {Path(p).name: p for p in self.options["files"]}
+        }
 
 
 class RunMeta(InStore):

@@ -25,7 +25,11 @@ def _is_predictions(path: Path) -> bool:
     with suppress(AssayError), path.open("rb") as file:
         names = next(read_chunks(file, path.name, Reading.automatic())).cells.columns
         # A column that the user added after Assay's last one makes the file theirs.
-        return {"prediction", "unfamiliar"} <= set(names) and names[-1] in ("unfamiliar", "review", "reasons")
+        return {"prediction", "unfamiliar"} <= set(names) and names[-1] in (
+            "unfamiliar",
+            "review",
+            "reasons",
+        )
     return False
 
 
@@ -47,7 +51,9 @@ class Predictions(File):
 
     def write(self, data: Iterator[pd.DataFrame]) -> None:
         if self.filepath.suffix.lower() in (".xls", ".gz"):
-            raise AssayError(f"Assay cannot write {self.filepath.name}. Use .csv, .xlsx or .parquet.")
+            raise AssayError(
+                f"Assay cannot write {self.filepath.name}. Use .csv, .xlsx or .parquet."
+            )
         _refuse_to_replace(self.filepath, _is_predictions)
         write_table(map(self._count, data), self.filepath)
 

@@ -96,7 +96,9 @@ class UserTable(AbstractDataset):
 class ExampleTable(UserTable):
     """The generated table, which is neither written nor read where the user has their own."""
 
-    def __init__(self, path: str, unless: str | None, metadata: dict[str, Any] | None = None) -> None:
+    def __init__(
+        self, path: str, unless: str | None, metadata: dict[str, Any] | None = None
+    ) -> None:
         super().__init__(None if unless else path, metadata=metadata)
 
     def save(self, data: pd.DataFrame) -> None:

@@ -36,7 +36,11 @@ class Freshness:
         self.restoring = "champion_study" in pipeline.inputs()
         if stale := [name for name in pipeline.inputs() if self._is_stale(name)]:
             upstream = self.whole.to_outputs(*stale)
-            behind = {self.maker[name].namespace for name in upstream.all_outputs() if self._is_stale(name)}
+            behind = {
+                self.maker[name].namespace
+                for name in upstream.all_outputs()
+                if self._is_stale(name)
+            }
             asked = {node.namespace for node in pipeline.nodes} & set(stages.TRAINING)
             first = min(stages.TRAINING.index(stage) for stage in behind if stage)
             last = max(first, *(stages.TRAINING.index(stage) for stage in asked if stage))

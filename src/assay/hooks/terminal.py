@@ -30,7 +30,9 @@ class Terminal:
         if self.err.is_terminal:
             self.cleanup.enter_context(self.status)
         if "fitter" in pipeline.inputs():
-            catalog.load("fitter").on_progress = lambda done, all_: self._progress(f"{done}/{all_} fits")
+            catalog.load("fitter").on_progress = lambda done, all_: self._progress(
+                f"{done}/{all_} fits"
+            )
         if "predictions" in pipeline.outputs():
             self.catalog["predictions"].on_progress = lambda rows: self._progress(f"{rows:,} rows")
 

@@ -67,4 +67,6 @@ def ranked(problem: Problem, candidates: list[Candidate], metric: str) -> list[C
     if not skilled:
         failed = "; ".join(f"{c.name} ({c.failure})" for c in candidates if c.failure)
         raise AssayError(f"No candidate could be fitted: {failed}. Correct modelling.candidates.")
-    return sorted(skilled, key=lambda c: -sign(metric) * fold_scores(problem, metric, c.scores).mean())
+    return sorted(
+        skilled, key=lambda c: -sign(metric) * fold_scores(problem, metric, c.scores).mean()
+    )

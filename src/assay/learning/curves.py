@@ -12,6 +12,7 @@ from assay.storage import stored
 
 ROW_SHARES = (1 / 8, 1 / 4, 1 / 2)
 FEWEST_ROWS = 200
+COLUMNS = ["x", "training", "validation"]
 
 
 @stored
@@ -28,6 +29,7 @@ class Curves:
     rounds_candidate: str | None
     stopped_at: int | None
     by_round: pd.DataFrame
+    network_by_round: pd.DataFrame  # of the best `torch` candidate, if that is not the one above
 
 
 def trace_curves(
@@ -64,12 +66,16 @@ def trace_curves(
             for x, fit in points
             if isinstance(fit, FoldFit)
         ]
-        return pd.DataFrame(records, columns=["x", "training", "validation"], dtype=float)
+        return pd.DataFrame(records, columns=COLUMNS, dtype=float)
 
     whole = min(len(learned), leader.recipe.preparation["most_rows"] or len(learned))
     by_rows = [*zip(sizes, fits[len(values) :], strict=True), (whole, leader.fits[fold])]
     stepwise = next((candidate for candidate in ranked if candidate.fits[fold].history), None)
-    history = stepwise.fits[fold].history if stepwise else []
+    network = next((each for each in ranked if each.recipe.family_name == "torch"), None)
+
+    def history(candidate: Candidate | None) -> pd.DataFrame:
+        return pd.DataFrame(candidate.fits[fold].history if candidate else [], columns=COLUMNS)
+
     return Curves(
         candidate=leader.name,
         setting=setting,
@@ -78,5 +84,6 @@ def trace_curves(
         by_rows=table(sorted(dict(by_rows).items())),
         rounds_candidate=stepwise.name if stepwise else None,
         stopped_at=stepwise.fits[fold].rounds if stepwise else None,
-        by_round=pd.DataFrame(history, columns=["x", "training", "validation"], dtype=float),
+        by_round=history(stepwise),
+        network_by_round=history(None if network is stepwise else network),
     )

@@ -74,7 +74,9 @@ class _AcrossFolds:
         return Pool.plain(), scores
 
 
-def contenders(problem: Problem, candidates: list[Candidate], settings: Ensembles) -> list[Contender]:
+def contenders(
+    problem: Problem, candidates: list[Candidate], settings: Ensembles
+) -> list[Contender]:
     fitted = [candidate for candidate in candidates if not candidate.failure]
     across = _AcrossFolds(problem, settings.calibrate)
     singles: list[Contender] = on_all_cores(_single, across, fitted)
@@ -133,7 +135,9 @@ def refit(
     members = []
     for member, fit in zip(predictor.members, fitter.run(problem, jobs), strict=True):
         whole = isinstance(fit, FoldFit) and not fit.cut_short
-        members.append(replace(member, models=[fit.model]) if isinstance(fit, FoldFit) and whole else member)
+        members.append(
+            replace(member, models=[fit.model]) if isinstance(fit, FoldFit) and whole else member
+        )
         if not whole and fitter.seconds_left < 0:
             fitter.cut.append(f"the refit of {member.name}")
     return replace(predictor, members=members)

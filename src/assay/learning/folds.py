@@ -171,7 +171,9 @@ def _pairs(problem: Problem, fold: int | None, rows: np.ndarray, count: int) -> 
         classes = len(problem.task.labels)
         rows = rows[balanced_sample(problem.y[rows], classes, 20_000)]
         numeric = np.flatnonzero(problem.levels == 0)
-        problem.shared["pairs", fold] = rank_pairs(problem.x[rows], problem.y[rows], numeric, classes)
+        problem.shared["pairs", fold] = rank_pairs(
+            problem.x[rows], problem.y[rows], numeric, classes
+        )
     return problem.shared["pairs", fold][:count]
 
 

@@ -80,7 +80,9 @@ def _logistic_stack(scores: np.ndarray, y: np.ndarray) -> Pool:
     logs = np.ascontiguousarray(logs - logs.mean(axis=1, keepdims=True)).reshape(members, -1)
     truth = np.eye(classes)[:, y.astype(int)]
     start = np.concatenate([np.full(members, 1 / members), np.zeros(classes)])
-    stiffness = np.concatenate([np.full(members, 10.0 if members > 1 else 1.0), np.full(classes, 2.0 * classes)])
+    stiffness = np.concatenate(
+        [np.full(members, 10.0 if members > 1 else 1.0), np.full(classes, 2.0 * classes)]
+    )
 
     def loss_and_gradient(values: np.ndarray) -> tuple[float, np.ndarray]:
         raw = (values[:members] @ logs).reshape(classes, rows) + values[members:, None]

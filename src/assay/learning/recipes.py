@@ -69,7 +69,9 @@ class Recipe:
 
     @property
     def learner_settings(self) -> Settings:
-        return self.family.defaults | {k: v for k, v in self.settings.items() if k not in PREPARATION}
+        return self.family.defaults | {
+            k: v for k, v in self.settings.items() if k not in PREPARATION
+        }
 
     def changed(self, name: str | None = None, **settings: Any) -> "Recipe":
         return replace(self, name=name or self.name, settings=self.settings | settings)

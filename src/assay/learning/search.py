@@ -25,7 +25,18 @@ from assay.parameters import Range, Tuning
 BATCH = 4
 GRID_POINTS = 4
 MOST_KEPT = 8
-TRIAL_COLUMNS = ["trial", "candidate", "family", "state", "metric", "value", "folds", "seconds", "settings"]
+TRIAL_COLUMNS = [
+    "trial",
+    "candidate",
+    "family",
+    "state",
+    "metric",
+    "value",
+    "first_folds",
+    "folds",
+    "seconds",
+    "settings",
+]
 
 
 def search(
@@ -66,15 +77,25 @@ def search(
             fitter.cut.append(f"{trials - begun} tuning trials")
             break
         asked = [study.ask(space) for _ in range(min(BATCH, trials - begun))]
-        recipes = [start.recipe.changed(f"{start.name}_trial_{t.number}", **t.params) for t in asked]
+        recipes = [
+            start.recipe.changed(f"{start.name}_trial_{t.number}", **t.params) for t in asked
+        ]
         results = dict(zip(asked, fitter.candidates(problem, recipes, seed, first), strict=True))
-        for trial, candidate in results.items():
-            if not candidate.failure:
-                trial.report(value(candidate), step=len(first))
-        alive = [t for t in asked if not results[t].failure and (len(first) == folds or not t.should_prune())]
+        early = {trial: value(each) for trial, each in results.items() if not each.failure}
+        for trial, score in early.items():
+            trial.report(score, step=len(first))
+        alive = [
+            t
+            for t in asked
+            if not results[t].failure and (len(first) == folds or not t.should_prune())
+        ]
         rest = [results[trial].recipe for trial in alive]
-        for trial, more in zip(alive, fitter.candidates(problem, rest, seed, range(len(first), folds)), strict=True):
-            results[trial] = replace(more, fits=[] if more.failure else results[trial].fits + more.fits)
+        for trial, more in zip(
+            alive, fitter.candidates(problem, rest, seed, range(len(first), folds)), strict=True
+        ):
+            results[trial] = replace(
+                more, fits=[] if more.failure else results[trial].fits + more.fits
+            )
         for trial, candidate in results.items():
             state = TrialState.COMPLETE if trial in alive else TrialState.PRUNED
             state = TrialState.FAIL if candidate.failure else state
@@ -84,7 +105,15 @@ def search(
                 finished.append((sign(metric) * score, candidate))
             outcome = f"failed: {candidate.failure}" if candidate.failure else state.name.lower()
             facts = [trial.number, candidate.name, start.recipe.family_name, outcome, metric, score]
-            records.append([*facts, len(candidate.fits), candidate.seconds, json.dumps(trial.params)])
+            records.append(
+                [
+                    *facts,
+                    early.get(trial, np.nan),
+                    len(candidate.fits),
+                    candidate.seconds,
+                    json.dumps(trial.params),
+                ]
+            )
         finished = sorted(finished, key=lambda pair: -pair[0])[:MOST_KEPT]
     return [candidate for _, candidate in finished], pd.DataFrame(records, columns=TRIAL_COLUMNS)
 

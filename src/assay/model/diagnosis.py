@@ -16,7 +16,9 @@ MANY_UNFAMILIAR = 0.1
 
 def model_findings(model: Model, study: Study, holdout: Holdout) -> Iterator[Finding]:
     training, validation = study.selection.training_skill, study.selection.validation_skill
-    removes = f"The model removes {training:.0%} of the baseline's loss on rows that it learned from"
+    removes = (
+        f"The model removes {training:.0%} of the baseline's loss on rows that it learned from"
+    )
     if training - validation > OVERFITTING_GAP:
         message = (
             f"{removes}, but {max(validation, 0):.0%} on held-out rows. The figures shown are the "
@@ -38,7 +40,9 @@ def model_findings(model: Model, study: Study, holdout: Holdout) -> Iterator[Fin
             f"and the test gave {figure(holdout.metrics[expected.metric])}. The test rows "
             f"{cause}: plan with the worse figure, and watch new rows with `assay monitor`."
         )
-        yield Finding("test_differs_from_validation", message, [], "note" if lead > 0 else "warning")
+        yield Finding(
+            "test_differs_from_validation", message, [], "note" if lead > 0 else "warning"
+        )
     if holdout.uses > MANY_USES:
         message = (
             f"These test rows have been used {holdout.uses} times. If their results steered your "

@@ -70,7 +70,9 @@ def _typical(values: np.ndarray, categorical: bool) -> float:
     return float(filled.mode().iloc[0] if categorical and len(filled) else filled.median())
 
 
-def set_threshold(model: Model, held: OutOfFold, settings: Evaluation) -> tuple[Model, pd.DataFrame]:
+def set_threshold(
+    model: Model, held: OutOfFold, settings: Evaluation
+) -> tuple[Model, pd.DataFrame]:
     if not model.task.has_threshold:
         return model, pd.DataFrame(columns=["threshold"])
     rows = Validation(held.rows.table.y, held.scores[:, 1], held.unfamiliar, held.rows.units)

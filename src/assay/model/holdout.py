@@ -42,9 +42,7 @@ def identity_of(test: Part) -> str:
     return hashlib.sha256(test.table.digests[-1].encode() + rows.tobytes()).hexdigest()[:16]
 
 
-def evaluate(
-    model: Model, study: Study, champion: Champion | None, earlier_uses: int
-) -> Holdout:
+def evaluate(model: Model, study: Study, champion: Champion | None, earlier_uses: int) -> Holdout:
     task, test = model.task, study.test
     x, y = test.table.x, test.table.y
     ours = Scored(model.scores(x), model.threshold)

@@ -32,7 +32,9 @@ def look_inside(
     for fold in range(len(problem.folds))[-2:]:
         rows = problem.folds[fold][1]
         # Rare classes are kept whole: a plain sample might hold no defect.
-        rows = rows[balanced_sample(problem.y[rows], len(task.labels), SHUFFLED_ROWS // len(places))]
+        rows = rows[
+            balanced_sample(problem.y[rows], len(task.labels), SHUFFLED_ROWS // len(places))
+        ]
         held_out.append(HeldOut(chosen.predictor.of_fold(fold), problem.x[rows], problem.y[rows]))
     rises = on_all_cores(
         lambda _, held: explanations.loss_after_shuffling(task, held, places), None, held_out
@@ -43,7 +45,9 @@ def look_inside(
     sample, x = problem.x[rows[balanced_sample(rows, 0, WHAT_IF_ROWS)]], problem.x[:20_000]
     place_of = {column.name: place for place, column in enumerate(features)}
     curves = on_all_cores(
-        lambda score, place: explanations.what_if_curve(task, score, x, features[place], place, sample),
+        lambda score, place: explanations.what_if_curve(
+            task, score, x, features[place], place, sample
+        ),
         held_out[-1].score,
         [place_of[name] for name in importance["column"].head(explanations.CURVES)],
     )

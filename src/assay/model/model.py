@@ -100,7 +100,9 @@ class Model:
     def _reasons(self, x: np.ndarray, flagged: np.ndarray, unfamiliar: np.ndarray) -> np.ndarray:
         features, reasons = self.schema.features, np.full(len(x), "", object)
         if flagged.any():
-            reasons[flagged] = row_reasons(self.task, self.scores, x[flagged], self.typical, features)
+            reasons[flagged] = row_reasons(
+                self.task, self.scores, x[flagged], self.typical, features
+            )
         for row in np.flatnonzero(unfamiliar):
             odd = f"unfamiliar: {self.novelty.reason(x[row], features)}"
             reasons[row] = "; ".join(filter(None, [reasons[row], odd]))

@@ -90,7 +90,9 @@ def _structure(
         units[order] = blocks(np.arange(count), np.sqrt(count) / 2)
     if periods is None:
         piece = pd.Series(blocks(units[order], count / most), order).sort_index()
-        periods = "from row " + (piece.index.to_series().groupby(piece).transform("min") + 1).astype("str")
+        periods = "from row " + (
+            piece.index.to_series().groupby(piece).transform("min") + 1
+        ).astype("str")
     return order, units, periods
 
 
@@ -100,7 +102,11 @@ def _performance(
     labelled = ~np.isnan(y)
     if not labelled.any():
         return None
-    y, scored, expected = y[labelled], Scored(scores[labelled], model.threshold), model.reference.expectation
+    y, scored, expected = (
+        y[labelled],
+        Scored(scores[labelled], model.threshold),
+        model.reference.expectation,
+    )
     intervals = Bootstrap(model.task, y, units[labelled], scored).intervals()
     return {
         "rows": len(y),

@@ -52,9 +52,13 @@ class Lineage:
         table, group = train.table, train.table.schema.name_of("group")
         by_position = repeats_are_natural(table.x)
         groups = _group_hashes(table.rows[group].dropna()) if group else np.zeros(0, np.uint64)
-        return cls(_identities(table.x, table.rows.index, by_position), by_position, np.unique(groups))
+        return cls(
+            _identities(table.x, table.rows.index, by_position), by_position, np.unique(groups)
+        )
 
-    def learned_from(self, x: np.ndarray, positions: pd.Index, groups: pd.Series | None) -> np.ndarray:
+    def learned_from(
+        self, x: np.ndarray, positions: pd.Index, groups: pd.Series | None
+    ) -> np.ndarray:
         known = np.isin(_identities(x, positions, self.by_position), self.rows)
         return known if groups is None else known | np.isin(_group_hashes(groups), self.groups)
 

@@ -48,7 +48,9 @@ def compare_with_champion(model: Model, ours: Scored, study: Study, champion: Ch
         return Rivalry(champion.version, same_scores=True)
     group = match_headers([rival.schema.name_of("group") or ""], table.rows.columns).values()
     # Where this split lets groups cross, both models have seen them.
-    whole = "groups_shared" not in study.data.audit or not study.data.audit["groups_shared"].iloc[-1]
+    whole = (
+        "groups_shared" not in study.data.audit or not study.data.audit["groups_shared"].iloc[-1]
+    )
     groups = table.rows[next(iter(group))] if group and whole else None
     fair = ~rival.lineage.learned_from(x, table.rows.index, groups)
     y = table.y[fair]

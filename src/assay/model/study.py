@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from assay.learning.curves import Curves
@@ -25,6 +26,7 @@ class Selection:
     leaderboard: pd.DataFrame
     baseline: Predictor
     simplest: str
+    simplest_scores: np.ndarray
     # The share of the baseline's loss that the chosen one removes, on learned and held-out rows.
     training_skill: float
     validation_skill: float

@@ -25,7 +25,9 @@ def profile(typed: TypedTable) -> pd.DataFrame:
             span = ", ".join(column.levels)
         else:
             span = f"{values.nunique():,} different values"
-        records.append(record | {"why": column.reason, "values": span, "empty": values.isna().mean()})
+        records.append(
+            record | {"why": column.reason, "values": span, "empty": values.isna().mean()}
+        )
     return pd.DataFrame(records)
 
 

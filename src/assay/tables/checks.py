@@ -46,7 +46,9 @@ def _identifiers(train: Part) -> Iterator[Finding]:
         )
         yield Finding("id_columns", message, found, "note")
     kept = {column.name: rows[column.name] for column in schema.inputs if column.reason}
-    used = [name for name, cells in kept.items() if looks_like_id(name, cells, count_distinct(cells))]
+    used = [
+        name for name, cells in kept.items() if looks_like_id(name, cells, count_distinct(cells))
+    ]
     if used:
         message = (
             f"Nearly every row has its own {quoted(used)}, yet it is a feature, so the model may "
@@ -115,7 +117,9 @@ def _shift(train: Part, test: Part) -> Iterator[Finding]:
         for column, old, new in zip(features, before.T, after.T, strict=True)
         if len(column.levels) <= 20
     }
-    shifted = sorted((n for n in gaps if gaps[n] > max(SHIFT_FROM, by_chance)), key=lambda n: -gaps[n])
+    shifted = sorted(
+        (n for n in gaps if gaps[n] > max(SHIFT_FROM, by_chance)), key=lambda n: -gaps[n]
+    )
     if shifted:
         message = (
             f"The test rows differ from the training rows in {quoted(shifted, 5)} (Kolmogorov "

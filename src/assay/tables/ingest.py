@@ -192,7 +192,9 @@ def _as_labels(values: pd.Series) -> pd.Series:
     return labels.cat.remove_categories(dashes if len(shares) > 2 else [])
 
 
-def _check_target(name: str, values: pd.Series, kind: Kind, given: Ingestion, table: str) -> TaskName:
+def _check_target(
+    name: str, values: pd.Series, kind: Kind, given: Ingestion, table: str
+) -> TaskName:
     if values.count() < FEWEST_ROWS:
         raise AssayError(
             f'{table} has {values.count()} rows with a value for "{name}", and a model that can '

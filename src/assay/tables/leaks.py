@@ -66,7 +66,9 @@ def find_leaks(train: Part) -> list[Finding]:
         faults = classes != _ordinary_class(classes, schema.task)
         covered = np.any(list(flags.values()), axis=0)[faults].mean()
         if covered >= FLAGS_COVER:
-            claim = f"{quoted(flags)} together mark {covered:.0%} of the faults, and no other row, in"
+            claim = (
+                f"{quoted(flags)} together mark {covered:.0%} of the faults, and no other row, in"
+            )
             findings.append(_leak("leaking_flags", list(flags), claim, schema.target.name))
     return findings
 
@@ -82,7 +84,11 @@ def _rows_given_away(
     codes, distinct = pd.factorize(states, use_na_sentinel=False)
     counts = np.zeros((len(distinct), classes.max() + 1))
     np.add.at(counts, (codes, classes), 1)
-    rates, sizes, leading = counts.sum(axis=0) / len(codes), counts.sum(axis=1), counts.argmax(axis=1)
+    rates, sizes, leading = (
+        counts.sum(axis=0) / len(codes),
+        counts.sum(axis=1),
+        counts.argmax(axis=1),
+    )
     pure = (counts.max(axis=1) >= 0.98 * sizes) & (leading != _ordinary_class(classes, task))
     for state in np.flatnonzero(pure):
         independent = len(np.unique(units[codes == state]))

@@ -77,7 +77,9 @@ def _parquet_chunks(file: BinaryIO, name: str, whole: bool) -> Iterator[RawTable
     first_row = 0
     for batch in batches if rows else [parquet.schema_arrow.empty_table()]:
         # Whole numbers with gaps must not turn into floats: they may be long IDs.
-        frame = batch.to_pandas(ignore_metadata=True, types_mapper={pa.int64(): pd.Int64Dtype()}.get)
+        frame = batch.to_pandas(
+            ignore_metadata=True, types_mapper={pa.int64(): pd.Int64Dtype()}.get
+        )
         chunk = RawTable.of(frame.drop(columns="__index_level_0__", errors="ignore"), name)
         chunk.first_row, first_row = first_row, first_row + len(frame)
         yield chunk

@@ -21,7 +21,9 @@ NUMBERING_WORDS = {"no", "nr", "num", "number", "code", "name", "#"}
 MEASUREMENT_WORDS = {"heat", "charge", "mix", "melt", "run", "order", "group", "coil"}
 
 
-def named_roles(settings: Ingestion, target: str, headers: list[str], table: str) -> dict[str, Role]:
+def named_roles(
+    settings: Ingestion, target: str, headers: list[str], table: str
+) -> dict[str, Role]:
     named: list[tuple[str, Role, list[str]]] = [
         ("--group", "group", [settings.group] if settings.group else []),
         ("--time", "time", [settings.time] if settings.time else []),

@@ -104,7 +104,9 @@ class _Splitter:
     def run(self, strategy: str) -> tuple[Split, Part, Part]:
         ordered, method = strategy == "time", strategy
         if self.group and strategy != "stratified":
-            self.units = unit_rules.group_units(group_keys(self.typed.rows[self.group]), self.copies)
+            self.units = unit_rules.group_units(
+                group_keys(self.typed.rows[self.group]), self.copies
+            )
             method = "time, with groups kept whole" if ordered else method
         elif ordered and self.time:
             # A whole row includes its moment, and rows of one moment are never parted.
@@ -206,7 +208,9 @@ class _Splitter:
             column = column.iloc[rows]
             measured = column.dtype.kind == "f" and column.nunique() > 10
             keys.append(_bands(column.to_numpy()) if measured else as_category(column).cat.codes)
-        return pd.DataFrame(np.column_stack(keys)).groupby(list(range(len(keys)))).ngroup().to_numpy()
+        return (
+            pd.DataFrame(np.column_stack(keys)).groupby(list(range(len(keys)))).ngroup().to_numpy()
+        )
 
     def _exclude_what_the_test_table_holds(self) -> None:
         if not self.given_test.any():

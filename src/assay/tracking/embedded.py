@@ -34,7 +34,9 @@ def begin_creating(folder: Path) -> None:
     if not (folder / DATABASE).exists() and folder not in _creating:
         command = [sys.executable, "-P", "-m", __name__, str(folder)]
         pipe = subprocess.PIPE
-        _creating[folder] = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT)
+        _creating[folder] = subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT
+        )
 
 
 def make_ready(folder: Path) -> None:

@@ -75,5 +75,7 @@ def _signature(model: Model) -> ModelSignature:
     inputs = [ColSpec(AnyType(), name, required=False) for name in listed]
     sample = model.predict(pd.DataFrame(dict.fromkeys(names, [None])))
     kinds = {"b": "boolean", "f": "double"}
-    outputs = [ColSpec(kinds.get(dtype.kind, "string"), name) for name, dtype in sample.dtypes.items()]
+    outputs = [
+        ColSpec(kinds.get(dtype.kind, "string"), name) for name, dtype in sample.dtypes.items()
+    ]
     return ModelSignature(Schema(inputs), Schema(outputs))

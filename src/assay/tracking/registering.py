@@ -21,7 +21,6 @@ from assay.tracking.store import OWNER_TAG, TEST_ROWS_TAG, Store
 from assay.wording import figure
 
 
-
 def register(store: Store, name: str, run: Run, files: list[Path]) -> dict[str, Any]:
     client, study = store.client, run.study
     store.close_abandoned_runs()
@@ -29,14 +28,25 @@ def register(store: Store, name: str, run: Run, files: list[Path]) -> dict[str, 
     tags = {OWNER_TAG: store.owner, TEST_ROWS_TAG: run.holdout.identity} | _version_tags(run)
     title = f"{study.selection.name} on {study.test.table.name}"
     with _mlflow_run(client, experiment, title, tags) as parent:
-        metrics = run.holdout.metrics | {f"baseline_{k}": v for k, v in run.holdout.baseline.items()}
+        metrics = run.holdout.metrics | {
+            f"baseline_{k}": v for k, v in run.holdout.baseline.items()
+        }
         _log(client, parent.run_id, run.parameters, metrics)
         client.log_inputs(parent.run_id, [_data(study.receipt["data"])])
         for trial in study.trials.itertuples():
-            tags = {"mlflow.parentRunId": parent.run_id, "state": trial.state, OWNER_TAG: store.owner}
+            tags = {
+                "mlflow.parentRunId": parent.run_id,
+                "state": trial.state,
+                OWNER_TAG: store.owner,
+            }
             with _mlflow_run(client, experiment, trial.candidate, tags) as child:
                 scores = {trial.metric: trial.value, "folds": trial.folds, "seconds": trial.seconds}
-                _log(client, child.run_id, json.loads(trial.settings) | {"family": trial.family}, scores)
+                _log(
+                    client,
+                    child.run_id,
+                    json.loads(trial.settings) | {"family": trial.family},
+                    scores,
+                )
         with TemporaryDirectory() as folder:
             save_mlflow_model(run.model, Path(folder, MODEL_FOLDER))
             client.log_artifacts(parent.run_id, folder)
@@ -84,16 +94,22 @@ def _mlflow_run(client: Any, experiment: str, title: str, tags: dict[str, str]) 
 
 def _log(client: Any, run_id: str, settings: dict[str, Any], metrics: dict[str, float]) -> None:
     flat = pd.json_normalize(settings, max_level=1).iloc[0].to_dict()
-    params = [Param(re.sub(r"[^\w.\- ]", "_", key), str(value)[:6000]) for key, value in flat.items()]
+    params = [
+        Param(re.sub(r"[^\w.\- ]", "_", key), str(value)[:6000]) for key, value in flat.items()
+    ]
     now = int(1000 * time.time())
-    measured = [Metric(key, float(value), now, 0) for key, value in metrics.items() if pd.notna(value)]
+    measured = [
+        Metric(key, float(value), now, 0) for key, value in metrics.items() if pd.notna(value)
+    ]
     client.log_batch(run_id, measured, params)
 
 
 def _data(facts: dict[str, Any]) -> DatasetInput:
     source = json.dumps({"uri": facts["path"]})
     profile = json.dumps({"num_rows": facts["rows"]})
-    dataset = Dataset(Path(facts["path"]).name, facts["sha256"][:32], "local", source, None, profile)
+    dataset = Dataset(
+        Path(facts["path"]).name, facts["sha256"][:32], "local", source, None, profile
+    )
     return DatasetInput(dataset, [InputTag("mlflow.data.context", "training")])
 
 

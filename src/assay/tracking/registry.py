@@ -120,7 +120,9 @@ class Registry:
         self.load(version)
         earlier = self.champion()
         self.store.client.set_registered_model_alias(self.name, CHAMPION, version.version)
-        self.store.client.set_model_version_tag(self.name, version.version, "promoted_by_hand", "yes")
+        self.store.client.set_model_version_tag(
+            self.name, version.version, "promoted_by_hand", "yes"
+        )
         undo = f" `assay promote {earlier.version}` rolls back." if earlier else ""
         overridden = " It had failed its gate." * (version.tags.get("gate") != "passed")
         return f'Version {version.version} of "{self.name}" is the champion.{overridden}{undo}'

@@ -69,7 +69,9 @@ class Store:
         from mlflow.utils.rest_utils import http_request
 
         if not uri.startswith(("http://", "https://")):
-            raise AssayError(f"tracking.uri must be an `mlflow server`'s http(s) address, not {uri}.")
+            raise AssayError(
+                f"tracking.uri must be an `mlflow server`'s http(s) address, not {uri}."
+            )
         with self.explained():
             status = http_request(
                 get_default_host_creds(uri),

@@ -51,7 +51,11 @@ def fit_lightgbm(lesson: Lesson, settings: Settings) -> Learned:
     most = given.pop("num_iterations", None)
     given = booster_basics(lesson.classes) | {"seed": lesson.seed} | given
     rows = lightgbm.Dataset(
-        lesson.x, lesson.y, weight=lesson.weights, categorical_feature=lesson.categorical, params=given
+        lesson.x,
+        lesson.y,
+        weight=lesson.weights,
+        categorical_feature=lesson.categorical,
+        params=given,
     )
     booster = lightgbm.Booster(given, rows)
     stops_early = lesson.held_x is not None
@@ -87,18 +91,28 @@ def fit_histogram(lesson: Lesson, settings: Settings) -> Learned:
             nodes = predictor.nodes
             left = np.where(nodes["is_leaf"], -1, nodes["left"].astype(int))
             values = np.outer(nodes["value"], output)
-            parts.append((left, nodes["right"], nodes["feature_idx"], nodes["num_threshold"], values))
+            parts.append(
+                (left, nodes["right"], nodes["feature_idx"], nodes["num_threshold"], values)
+            )
     history = [[place + 1, *pair] for place, pair in enumerate(losses.tolist())]
     return Learned(Trees.join(parts, model._baseline_prediction[0]), rounds=rounds, history=history)
 
 
 def _cost(shape: Shape, settings: Settings) -> float:
-    leaves = min(settings.get("num_leaves", 31), shape.rows / settings.get("min_data_in_leaf", 20) + 2)
+    leaves = min(
+        settings.get("num_leaves", 31), shape.rows / settings.get("min_data_in_leaf", 20) + 2
+    )
     columns = (shape.columns + settings.get("pairs", 0)) * settings.get("feature_fraction", 1)
     depth = log2(leaves)
-    tree = 2e-5 + shape.rows * (1.5e-8 + depth * (3e-9 + columns * 4e-10)) + leaves * (columns + 2) * 1.2e-6
+    tree = (
+        2e-5
+        + shape.rows * (1.5e-8 + depth * (3e-9 + columns * 4e-10))
+        + leaves * (columns + 2) * 1.2e-6
+    )
     pace = (2.0 if settings.get("extra_trees") else 1.0) / settings.get("learning_rate", 0.1)
-    rounds = pace * (4 if shape.classes else 12) * (shape.rows / 1000) ** 0.25 * (31 / leaves) ** 0.5
+    rounds = (
+        pace * (4 if shape.classes else 12) * (shape.rows / 1000) ** 0.25 * (31 / leaves) ** 0.5
+    )
     rounds = min(rounds + 1.5 * pace, settings.get("num_iterations", 5000))
     return 0.005 + shape.rows * shape.columns * 6e-8 + rounds * shape.outputs * tree
 

@@ -51,14 +51,21 @@ class Trees:
     def _walkers(self) -> list[Tree]:
         """scikit-learn's compiled trees, rebuilt from the arrays. They check no index, so we do."""
         sizes = np.diff(self.starts)
-        place, size = np.arange(len(self.left)) - np.repeat(self.starts[:-1], sizes), np.repeat(sizes, sizes)
-        forward = (np.minimum(self.left, self.right) > place) & (np.maximum(self.left, self.right) < size)
+        place, size = (
+            np.arange(len(self.left)) - np.repeat(self.starts[:-1], sizes),
+            np.repeat(sizes, sizes),
+        )
+        forward = (np.minimum(self.left, self.right) > place) & (
+            np.maximum(self.left, self.right) < size
+        )
         if not np.all((self.left == -1) | (forward & (self.feature >= 0))) or sizes.min() < 1:
             raise ValueError("a tree points outside itself")
         nodes = np.zeros(len(self.left), NODE_DTYPE)
         nodes["left_child"], nodes["right_child"] = self.left, self.right
         nodes["feature"], nodes["threshold"] = self.feature, self.threshold
-        return [_walker(part, self._widest_feature + 1) for part in np.split(nodes, self.starts[1:-1])]
+        return [
+            _walker(part, self._widest_feature + 1) for part in np.split(nodes, self.starts[1:-1])
+        ]
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.__dataclass_fields__}
@@ -67,13 +74,17 @@ class Trees:
 def _walker(nodes: np.ndarray, features: int) -> Tree:
     walker = Tree(features, np.ones(1, np.intp), 1)
     values = np.zeros((len(nodes), 1, 1))
-    walker.__setstate__({"max_depth": 0, "node_count": len(nodes), "nodes": nodes, "values": values})
+    walker.__setstate__(
+        {"max_depth": 0, "node_count": len(nodes), "nodes": nodes, "values": values}
+    )
     return walker
 
 
 def _fitter(classifier: type, regressor: type) -> Callable[[Lesson, Settings], Learned]:
     def fit(lesson: Lesson, settings: Settings) -> Learned:
-        model = (classifier if lesson.classes else regressor)(**{"random_state": lesson.seed} | settings)
+        model = (classifier if lesson.classes else regressor)(
+            **{"random_state": lesson.seed} | settings
+        )
         model.fit(lesson.x, lesson.y, sample_weight=lesson.weights)
         grown = [member.tree_ for member in getattr(model, "estimators_", [model])]
         parts = [

@@ -17,7 +17,9 @@ from assay.storage import stored
 CHUNK_CELLS = 200_000
 
 
-def squared_distances(x: np.ndarray, centres: np.ndarray, norms: np.ndarray | None = None) -> np.ndarray:
+def squared_distances(
+    x: np.ndarray, centres: np.ndarray, norms: np.ndarray | None = None
+) -> np.ndarray:
     squares = x @ centres.T
     squares *= -2
     squares += np.einsum("ij,ij->i", x, x)[:, None]
@@ -136,7 +138,10 @@ def fit_svm(lesson: Lesson, settings: Settings) -> Learned:
         if lesson.classes:
             margins.append(cross_val_predict(machine, x, y, cv=folds, method="decision_function"))
         machine.fit(x, y, lesson.weights)
-        weights[machine.support_, output], bias[output] = machine.dual_coef_[0], machine.intercept_[0]
+        weights[machine.support_, output], bias[output] = (
+            machine.dual_coef_[0],
+            machine.intercept_[0],
+        )
     if lesson.classes:
         link = logistic(1.0).fit(np.column_stack(margins), lesson.y, lesson.weights)
         weights, bias = weights @ link.coef_.T, link.coef_ @ bias + link.intercept_

@@ -94,7 +94,9 @@ def fit_discriminant(lesson: Lesson, settings: Settings) -> Learned:
         whitening.append(solve_triangular(root, identity, lower=True).T)
         centres.append(cloud.mean(axis=0) @ whitening[-1])
         offsets.append(np.log(len(cloud)) - np.log(root.diagonal()).sum())
-    scorer = Discriminant(np.hstack(whitening), np.array(centres), np.array(offsets), settings["tails"])
+    scorer = Discriminant(
+        np.hstack(whitening), np.array(centres), np.array(offsets), settings["tails"]
+    )
     return Learned(scorer)
 
 

@@ -34,12 +34,16 @@ def fit_neighbours(lesson: Lesson, settings: Settings) -> Learned:
         raise ValueError("neighbours take no class weights; use oversample or undersample")
     targets = np.eye(lesson.classes)[lesson.y] if lesson.classes else lesson.y[:, None]
     count = min(settings["neighbours"], len(lesson.y))
-    return Learned(Neighbours(lesson.x, targets, count, settings["by_distance"]), gives_logits=False)
+    return Learned(
+        Neighbours(lesson.x, targets, count, settings["by_distance"]), gives_logits=False
+    )
 
 
 KNN = Family(
     fit_neighbours,
-    lambda shape, _: shape.rows * min(shape.rows, 30 * 2 ** min(shape.width, 20)) * shape.width * 5e-10,
+    lambda shape, _: (
+        shape.rows * min(shape.rows, 30 * 2 ** min(shape.width, 20)) * shape.width * 5e-10
+    ),
     complexity=3,
     defaults={"neighbours": 15, "by_distance": True},
     capacity=("neighbours", [100, 30, 10, 3]),

@@ -46,7 +46,9 @@ def fit_mlp(lesson: Lesson, settings: Settings) -> Learned:
         model.partial_fit(lesson.x[rows], y[rows], sample_weight=weights, **classes)
         # Averaging steadies the weights as a falling learning rate would, at every round.
         latest, pace = [*model.coefs_, *model.intercepts_], min(1, 5 / (round_ + 4))
-        average = [old + pace * (new - old) for old, new in zip(average or latest, latest, strict=True)]
+        average = [
+            old + pace * (new - old) for old, new in zip(average or latest, latest, strict=True)
+        ]
         network = Network(average[: len(model.coefs_)], average[len(model.coefs_) :])
         if stopper.record(round_, *losses(lesson, network)):
             best = network
@@ -61,7 +63,9 @@ def losses(lesson: Lesson, scorer: Scorer) -> tuple[float, float | None]:
     """The loss on a sample of the training rows and on the held rows, if there are any."""
     if lesson.held_x is None or lesson.held_y is None:
         return 0, None
-    some, held = (slice(None, None, len(y) // n + 1) for y, n in [(lesson.y, 600), (lesson.held_y, 4000)])
+    some, held = (
+        slice(None, None, len(y) // n + 1) for y, n in [(lesson.y, 600), (lesson.held_y, 4000)]
+    )
     return (
         lesson.loss(scorer(lesson.x[some]), lesson.y[some]),
         lesson.loss(scorer(lesson.held_x[held]), lesson.held_y[held]),
@@ -71,7 +75,10 @@ def losses(lesson: Lesson, scorer: Scorer) -> tuple[float, float | None]:
 def _cost(shape: Shape, settings: Settings) -> float:
     width, batch = settings["width"], settings["batch_size"]
     weights = width * (shape.width + width * (settings["depth"] - 1) + shape.outputs)
-    steps = min(settings["rounds"] * STEPS_IN_A_ROUND, 300 + (25 if shape.classes else 80) * shape.rows / batch)
+    steps = min(
+        settings["rounds"] * STEPS_IN_A_ROUND,
+        300 + (25 if shape.classes else 80) * shape.rows / batch,
+    )
     return steps * (1.2e-4 + weights * (6e-9 + batch * 1e-10))
 
 

@@ -19,7 +19,9 @@ def forward(x: Array, weights: dict[str, Array]) -> Array:
     """Each member's output, shaped (members, rows, outputs)."""
     pieces = ((x[:, :, None] - weights["starts"]) * weights["slopes"]).clip(0, 1)
     embedded = (pieces.swapaxes(0, 1) @ weights["pieces"]).swapaxes(0, 1)
-    hidden = (embedded + x[:, :, None] * weights["straight"]).reshape(len(x), -1) * weights["adapters"]
+    hidden = (embedded + x[:, :, None] * weights["straight"]).reshape(len(x), -1) * weights[
+        "adapters"
+    ]
     for layer in range(sum(name.startswith("layer") for name in weights)):
         hidden = (hidden @ weights[f"layer{layer}"] + weights[f"bias{layer}"]).clip(min=0)
         if f"dropout{layer}" in weights:

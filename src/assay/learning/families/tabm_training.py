@@ -92,13 +92,18 @@ def train(lesson: Lesson, settings: Settings) -> Learned:
                 f"dropout{layer}": (torch.rand(shape, generator=masks, device=device) < kept) / kept
                 for layer in range(settings["depth"])
             }
-            loss = (_row_losses(model(x[rows], dropout), y[rows], lesson.classes) * weight[rows]).mean()
+            loss = (
+                _row_losses(model(x[rows], dropout), y[rows], lesson.classes) * weight[rows]
+            ).mean()
             optimiser.zero_grad()
             loss.backward()
             optimiser.step()
             total += loss.detach()
         if stopper.record(epoch, total.item() / len(batches), _held_loss(network, lesson, device)):
-            best = {name: value.detach().cpu().numpy().copy() for name, value in network.weights().items()}
+            best = {
+                name: value.detach().cpu().numpy().copy()
+                for name, value in network.weights().items()
+            }
         if stopper.should_stop(epoch):
             break
     return Learned(SharedEnsemble(best), rounds=stopper.best_round, history=stopper.history)

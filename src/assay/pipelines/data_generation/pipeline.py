@@ -7,6 +7,10 @@ from assay.pipelines.wiring import step
 def create_pipeline() -> Pipeline:
     return Pipeline(
         [
-step(nodes.generate_weld_inspections, ["params:data_generation", "params:seed"], "example_table"),
+            step(
+                nodes.generate_weld_inspections,
+                ["params:data_generation", "params:seed"],
+                "example_table",
+            ),
         ]
     )

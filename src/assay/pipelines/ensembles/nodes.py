@@ -32,6 +32,7 @@ def blend_stack_and_choose(
         board,
         baseline.predictor,
         simplest.name,
+        simplest.scores,
         *skills(problem, fitted, chosen, baseline),
     )
     return chosen, selection, board

@@ -7,6 +7,10 @@ from assay.pipelines.wiring import step
 def create_pipeline() -> Pipeline:
     return Pipeline(
         [
-step(nodes.score_new_rows, ["model_in_use", "new_rows", "params:inference", "params:reading", "fitter"], "predictions"),
+            step(
+                nodes.score_new_rows,
+                ["model_in_use", "new_rows", "params:inference", "params:reading", "fitter"],
+                "predictions",
+            ),
         ]
     )

@@ -7,7 +7,11 @@ from assay.tables.layout import RawTable
 
 
 def type_columns(
-    example: RawTable, own: RawTable | None, test: RawTable | None, reading: Reading, settings: Ingestion
+    example: RawTable,
+    own: RawTable | None,
+    test: RawTable | None,
+    reading: Reading,
+    settings: Ingestion,
 ) -> TypedTable:
     if own is None:
         settings = settings.model_copy(update={"target": settings.target or TARGET})

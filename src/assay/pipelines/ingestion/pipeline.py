@@ -7,7 +7,17 @@ from assay.pipelines.wiring import step
 def create_pipeline() -> Pipeline:
     return Pipeline(
         [
-step(nodes.type_columns, ["example_table", "own_table", "own_test_table", "params:reading", "params:ingestion"], "typed_table"),
-step(nodes.write_contract, ["typed_table"], "input_schema"),
+            step(
+                nodes.type_columns,
+                [
+                    "example_table",
+                    "own_table",
+                    "own_test_table",
+                    "params:reading",
+                    "params:ingestion",
+                ],
+                "typed_table",
+            ),
+            step(nodes.write_contract, ["typed_table"], "input_schema"),
         ]
     )

@@ -8,7 +8,11 @@ from assay.tables.splits import Part
 
 
 def plan_candidates(train: Part, settings: Modelling, time_limit: float | None) -> list[Recipe]:
-    planned = [] if settings.candidates else plan.plan(Problem.of(train).shape, settings.effort, time_limit)
+    planned = (
+        []
+        if settings.candidates
+        else plan.plan(Problem.of(train).shape, settings.effort, time_limit)
+    )
     recipes = {recipe.name: recipe for recipe in [*planned, *named_recipes(settings)]}
     shared = [with_shared_settings(recipe, settings) for recipe in recipes.values()]
     return [Recipe("baseline", "baseline"), *shared]

@@ -7,7 +7,9 @@ from assay.report import pages
 from assay.tables.layout import RawTable
 
 
-def compare_with_training(model: Model, table: RawTable, reading: Reading, settings: Monitoring) -> Watch:
+def compare_with_training(
+    model: Model, table: RawTable, reading: Reading, settings: Monitoring
+) -> Watch:
     return watch(model, table, reading, settings)
 
 

@@ -7,7 +7,11 @@ from assay.pipelines.wiring import step
 def create_pipeline() -> Pipeline:
     return Pipeline(
         [
-step(nodes.compare_with_training, ["model_in_use", "monitored_rows", "params:reading", "params:monitoring"], "drift"),
-step(nodes.write_monitor_report, ["drift"], ["monitor_page", "monitor_summary"]),
+            step(
+                nodes.compare_with_training,
+                ["model_in_use", "monitored_rows", "params:reading", "params:monitoring"],
+                "drift",
+            ),
+            step(nodes.write_monitor_report, ["drift"], ["monitor_page", "monitor_summary"]),
         ]
     )

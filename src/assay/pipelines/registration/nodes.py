@@ -27,15 +27,19 @@ def register_version(
 
 def write_run_meta(run: Run, registered: dict[str, Any]) -> dict[str, Any]:
     receipt = {key: value for key, value in run.study.receipt.items() if key != "defaults"}
-    return receipt | registered | {
-        "task": run.model.task.name,
-        "model": run.study.selection.name,
-        "parameters": run.parameters,
-        "command": run.command,
-        "metrics": run.holdout.metrics,
-        "baseline_metrics": run.holdout.baseline,
-        "test_rows": {"identity": run.holdout.identity, "uses": run.holdout.uses},
-        "gate": [asdict(check) for check in run.verdict.checks],
-        "findings": [asdict(finding) for finding in run.verdict.findings],
-        "summary": Story(run).summary,
-    }
+    return (
+        receipt
+        | registered
+        | {
+            "task": run.model.task.name,
+            "model": run.study.selection.name,
+            "parameters": run.parameters,
+            "command": run.command,
+            "metrics": run.holdout.metrics,
+            "baseline_metrics": run.holdout.baseline,
+            "test_rows": {"identity": run.holdout.identity, "uses": run.holdout.uses},
+            "gate": [asdict(check) for check in run.verdict.checks],
+            "findings": [asdict(finding) for finding in run.verdict.findings],
+            "summary": Story(run).summary,
+        }
+    )

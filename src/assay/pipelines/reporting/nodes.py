@@ -8,7 +8,8 @@ from assay.model.model import Model
 from assay.model.run import Run
 from assay.model.study import Study
 from assay.report import pages
-from assay.report.charts import Figure, draw_all
+from assay.report.charts import draw_all
+from assay.report.drawing import Figure
 from assay.report.story import Story
 
 

@@ -7,6 +7,17 @@ from assay.pipelines.wiring import step
 def create_pipeline() -> Pipeline:
     return Pipeline(
         [
-step(nodes.tune_leader, ["train_rows", "candidates", "params:modelling", "params:tuning", "fitter", "params:seed"], ["tuned_candidates", "search_history", "trials"]),
+            step(
+                nodes.tune_leader,
+                [
+                    "train_rows",
+                    "candidates",
+                    "params:modelling",
+                    "params:tuning",
+                    "fitter",
+                    "params:seed",
+                ],
+                ["tuned_candidates", "search_history", "trials"],
+            ),
         ]
     )

@@ -1,0 +1,93 @@
+"""One line under each curve, from its numbers."""
+
+import json
+
+import numpy as np
+import pandas as pd
+
+from assay.assessment.metrics import sign
+from assay.learning.curves import Curves
+from assay.wording import counted, figure, metric_title
+
+MATTERS = 0.03  # a relative change in error
+NOT_DRAWN = "There were too few fits to draw this curve."
+
+
+def of_capacity(curves: Curves) -> str:
+    if len(curves.by_capacity) < 2:
+        return NOT_DRAWN
+    values, errors = curves.by_capacity["x"].to_numpy(), curves.by_capacity["validation"].to_numpy()
+    best, excess = (
+        f"{curves.setting} = {values[errors.argmin()]:g}",
+        errors / max(errors.min(), 1e-300) - 1,
+    )
+    under, over = excess[0] > MATTERS, excess[-1] > MATTERS
+    if under and over:
+        return f"Best at {best}: simpler settings underfit (+{excess[0]:.0%}), and richer ones overfit (+{excess[-1]:.0%})."
+    if over:
+        return f"Overfitting: the error is lowest at {best}, and {excess[-1]:.0%} higher at the richest setting."
+    if under:
+        return f"Underfitting at the simplest setting (+{excess[0]:.0%} error). The best tried is {best}."
+    return f"This setting hardly matters: the error moves by {excess.max():.1%} at most."
+
+
+def of_rows(curves: Curves) -> str:
+    if len(curves.by_rows) < 2:
+        return NOT_DRAWN
+    before, last = curves.by_rows.iloc[-2], curves.by_rows.iloc[-1]
+    doublings = np.log2(last["x"] / before["x"])
+    gain = 1 - (last["validation"] / max(before["validation"], 1e-300)) ** (1 / doublings)
+    if gain > MATTERS:
+        return f"More data would help: doubling the rows has lately cut the error by {gain:.0%}."
+    cause = "overfits" if last["training"] < 0.7 * last["validation"] else "has levelled off"
+    return f"More rows alone would add little ({-gain:+.1%} error for the last doubling): the model {cause}."
+
+
+def of_rounds(curves: Curves) -> str:
+    history, stop = curves.by_round, curves.stopped_at
+    if len(history) < 2 or not stop:
+        return "No candidate that trains in rounds was stopped early."
+    if stop <= history["x"].iloc[0]:
+        return (
+            "Best at the first check: the learning rate is too high, or there is little to learn."
+        )
+    if stop >= history["x"].iloc[-1]:
+        return f"Still improving at round {stop:,}: the learning rate is too low for the rounds allowed."
+    rise = history["validation"].iloc[-1] / max(history["validation"].min(), 1e-300) - 1
+    after = (
+        f"overfitting raised the validation loss by {rise:.0%}"
+        if rise > 0.01
+        else "the validation loss was flat"
+    )
+    return f"The learning rate suits. The model of round {stop:,} was kept; after it, {after}."
+
+
+def of_tuning(trials: pd.DataFrame, leaderboard: pd.DataFrame) -> str:
+    finished = trials[trials["state"] == "complete"]
+    if finished.empty:
+        return "No trial was finished: this effort spends its time on different families instead."
+    metric, start = (
+        finished["metric"].iloc[0],
+        finished["candidate"].iloc[0].rpartition("_trial_")[0],
+    )
+    scores = leaderboard.set_index("candidate")["fold_mean"]
+    best = sign(metric) * (sign(metric) * scores.reindex(finished["candidate"])).max()
+    return (
+        f"{counted(len(trials), 'trial')} of {start}, {len(trials) - len(finished)} of them ended early. "
+        f"The best has a {metric_title(metric)} of {figure(best)}, against {figure(scores[start])} untuned."
+    )
+
+
+def setting_effects(trials: pd.DataFrame) -> pd.Series:
+    """The share of the trials' variation that each setting explains alone, in up to three bands."""
+    trials = trials[trials["first_folds"].notna()]
+    if len(trials) < 4 or trials["first_folds"].nunique() < 2:
+        return pd.Series(dtype=float)
+    ranks = trials["first_folds"].rank().to_numpy()
+    effects = {}
+    for name, values in pd.DataFrame(map(json.loads, trials["settings"])).items():
+        bands = values.astype("str")
+        if values.dtype.kind in "if":
+            bands = np.ceil(values.rank(pct=True) * (2 if len(trials) < 9 else 3))
+        effects[name] = pd.Series(ranks).groupby(bands).transform("mean").var(ddof=0) / ranks.var()
+    return pd.Series(effects).sort_values()

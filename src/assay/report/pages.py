@@ -1,0 +1,76 @@
+"""Filling the templates. Users' text is escaped for the format that it lands in."""
+
+import re
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from assay import wording
+from assay.files import as_json
+from assay.model.monitoring import Watch
+from assay.report.charts import draw_watch
+from assay.report.drawing import Figure
+from assay.report.story import Story
+
+
+def _with_code(text: str) -> Markup:
+    """Messages put commands in backticks."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+
+
+def _for_markdown(value: object) -> str:
+    if isinstance(value, Markup):
+        return value
+    pieces = " ".join(str(value).split()).replace("|", "\\|").split("`")
+    if len(pieces) % 2 == 0:
+        pieces = ["'".join(pieces)]
+    pieces[::2] = [re.sub(r"([<>\[\]*])", r"\\\1", piece) for piece in pieces[::2]]
+    return "`".join(pieces)
+
+
+@cache
+def _templates(html: bool) -> Environment:
+    environment = Environment(
+        loader=PackageLoader("assay.report"),
+        autoescape=html,
+        finalize=None if html else _for_markdown,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {
+        "figure": wording.figure,
+        "span": wording.span,
+        "metric": wording.metric_title,
+        "counted": wording.counted,
+        "share": "{:.1%}".format,
+        "whole": "{:,.0f}".format,
+        "prose": _with_code,
+    }
+    return environment
+
+
+def _page(template: str, figures: dict[str, Figure], data: dict[str, Any], **values: Any) -> str:
+    plotly = (files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8")
+    embedded = as_json({"figures": figures} | data).replace("<", "\\u003c")
+    page = _templates(html=True).get_template(template)
+    return page.render(figures=figures, data=Markup(embedded), plotly=Markup(plotly), **values)
+
+
+def report(story: Story, figures: dict[str, Figure]) -> str:
+    points, point = story.run.operating_points, story.run.model.point
+    data = {"points": points.to_dict("list")} if point else {}
+    details = story.task.details(story.study.test.table.y, story.run.holdout.scores)
+    return _page("report.html", figures, data, story=story, run=story.run, details=details)
+
+
+def monitor(watch: Watch) -> str:
+    return _page("monitor.html", draw_watch(watch), {}, watch=watch)
+
+
+def markdown(template: str, story: Story) -> str:
+    return _templates(html=False).get_template(template).render(story=story, run=story.run)
