@@ -10,7 +10,10 @@ from pathlib import Path
 
 import pandas as pd
 
+import assay
 from benchmarks.cases import METRICS, Case, find_cases
+from benchmarks.scoring_speed import scoring_speed
+from benchmarks.standings import standings
 
 EFFORTS = ["quick", "standard", "thorough"]
 PEER_ENVIRONMENTS = {"autogluon": "autogluon", "autogluon_best": "autogluon", "flaml": "flaml"}
@@ -61,7 +64,9 @@ def run_assay(effort: str, case: Case, out: Path, flags: list[str]) -> dict[str,
     seconds = time.perf_counter() - start
     predict = [sys.executable, "-m", "assay", "predict", case.folder / "test_input.csv"]
     run(*predict, "--model=latest", f"--workspace={out}/workspace", f"--out={out}/predictions.csv")
-    return {"seconds": seconds}
+    model = assay.load("latest", workspace=out / "workspace")
+    rows = pd.read_csv(case.folder / "test_input.csv")
+    return {"seconds": seconds} | scoring_speed(model.predict, rows)
 
 
 def main() -> None:
@@ -91,6 +96,7 @@ def main() -> None:
             results = pd.concat([results, pd.DataFrame([row | timing])])
             results = results.drop_duplicates(["case", "tool"], keep="last")
             results.round(5).to_csv(args.results, index=False)
+    print(standings(results))
 
 
 if __name__ == "__main__":

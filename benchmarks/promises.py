@@ -1,0 +1,147 @@
+"""Check Assay's statistical promises on generated tables, against large fresh samples."""
+
+import argparse
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+
+from assay.model.finishing import set_threshold
+from assay.model.monitoring import watch
+from assay.model.run import Run
+from assay.tables.layout import RawTable
+from benchmarks.generated import KINDS, Process
+from benchmarks.in_memory import settings, train
+
+ROWS, FRESH_ROWS = 2000, 20_000
+GOALS = {"recall": 0.9, "precision": 0.7}
+ONE_WORKER = {"compute.workers": 1}
+
+Record = dict[str, Any]
+
+
+def _trained(seed: int, classes: int, params: Record, rows: int = ROWS) -> tuple[Process, Run]:
+    process = Process(seed, KINDS[seed % len(KINDS)])
+    return process, train(
+        process.draw(rows, classes=classes), params=params, target="result", seed=seed
+    )
+
+
+def _on_fresh_rows(
+    process: Process, run: Run, classes: int
+) -> tuple[np.ndarray, np.ndarray, Record]:
+    fresh, model = RawTable.of(process.draw(FRESH_ROWS, 1, classes)), run.model
+    y, scores = model.schema.targets(fresh), model.scores(model.schema.matrix(fresh))
+    truth = model.task.measure(y, scores, model.threshold)
+    covered = {
+        f"{name} covered": low <= truth[name] <= high
+        for name, (low, high) in run.holdout.intervals.items()
+    }
+    return y, scores, {"kind": process.kind} | covered
+
+
+def binary(seed: int, params: Record) -> Record:
+    process, run = _trained(seed, 2, params)
+    y, scores, record = _on_fresh_rows(process, run, 2)
+    caught = np.cumsum(y[np.argsort(-scores[:, 1])])
+    flagged = np.arange(1, len(y) + 1)
+    best = {
+        "recall": flagged[caught >= GOALS["recall"] * y.sum()].min(),
+        "precision": flagged[caught >= GOALS["precision"] * flagged].max(initial=0),
+    }
+    for kind, goal in GOALS.items():
+        model, _ = set_threshold(
+            run.model, run.study.held, settings(threshold=f"{kind}:{goal}").evaluation
+        )
+        promised = not (model.point and model.point.shortfall)
+        record[f"{kind} promised"] = promised
+        record[f"{kind} promised and held"] = (
+            promised and model.task.measure(y, scores, model.threshold)[kind] >= goal
+        )
+        record[f"{kind}: share flagged"] = np.mean(scores[:, 1] >= model.threshold)
+        record[f"{kind}: share at the best threshold"] = best[kind] / len(y)
+    return record
+
+
+def regression(seed: int, params: Record) -> Record:
+    process, run = _trained(seed, 0, params, ROWS // 2)
+    y, scores, record = _on_fresh_rows(process, run, 0)
+    assert run.model.ranges
+    ends = run.model.ranges.around(scores[:, 0])
+    return record | {
+        "rows inside their interval": np.mean((ends["lower"] <= y) & (y <= ends["upper"]))
+    }
+
+
+def shuffled(seed: int, params: Record) -> Record:
+    kind = KINDS[seed % len(KINDS)]
+    table = Process(seed, kind).draw(600)
+    table["result"] = np.random.default_rng(seed).permutation(table["result"])
+    run = train(table, params=params, target="result", seed=seed)
+    return {
+        "kind": kind,
+        "promoted": run.verdict.passed,
+        "test ROC AUC": run.holdout.metrics["roc_auc"],
+    }
+
+
+def monitoring(seed: int, params: Record, samples: int = 10) -> list[Record]:
+    process, run = _trained(seed, 2, params)
+    defaults, records = settings(), []
+
+    def alarms(rows: pd.DataFrame) -> list[Record]:
+        return watch(run.model, RawTable.of(rows), defaults.reading, defaults.monitoring).alarms
+
+    for sample in range(1, samples + 1):
+        fresh = process.draw([200, 1000, 5000][sample % 3], sample)
+        named = [alarm["columns"] for alarm in alarms(fresh.assign(sensor_3=fresh["sensor_3"] + 1))]
+        records.append(
+            {
+                "kind": process.kind,
+                "false alarm": bool(alarms(fresh)),
+                "shift named": ["sensor_3"] in named,
+            }
+        )
+    return records
+
+
+STUDIES: dict[str, tuple[Callable[[int, Record], Any], int]] = {
+    "binary": (binary, 200),
+    "regression": (regression, 200),
+    "shuffled": (shuffled, 100),
+    "monitoring": (monitoring, 10),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=STUDIES, default=list(STUDIES))
+    parser.add_argument("--effort", default="quick")
+    parser.add_argument("--share", type=float, default=1, help="of the usual number of tables")
+    args = parser.parse_args()
+    params = ONE_WORKER | {"modelling.effort": args.effort}
+    for name in args.only:
+        study, tables = STUDIES[name]
+        results = Parallel(-1)(
+            delayed(study)(seed, params) for seed in range(round(tables * args.share))
+        )
+        table = pd.DataFrame(np.hstack(results).tolist())
+        totals = {
+            column: "sum" if dtype.kind == "b" else "mean"
+            for column, dtype in table.dtypes.iloc[1:].items()
+        }
+        summary = (
+            pd.concat([table, table.assign(kind="all")])
+            .groupby("kind")
+            .agg({"kind": "size"} | totals)
+        )
+        print(
+            f"\n{name}\n{summary.rename(columns={'kind': 'of'}).T.to_string(float_format='{:.3g}'.format)}",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()

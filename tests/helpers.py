@@ -1,0 +1,78 @@
+import io
+import shutil
+import sys
+from pathlib import Path
+
+import pandas as pd
+
+from assay.tables.ingest import ingest
+from assay.tables.layout import RawTable
+from assay.tables.reading import read_table
+from assay.tables.splits import split
+from assay.workspace import Workspace
+from benchmarks.generated import Process
+from benchmarks.in_memory import settings
+from benchmarks.processes import ASSAY, measured
+
+ROOT = Path(__file__).parents[1]
+KEDRO = (sys.executable, "-m", "kedro")
+FAST = {
+    "splitting.folds": 3,
+    "modelling.candidates": {"linear": {}, "lightgbm": {"learning_rate": 0.2, "num_leaves": 6}},
+    "tuning.trials": 0,
+}
+FAST_FLAG = "--params=" + ",".join(f"{key}={value}" for key, value in FAST.items())
+
+
+def inspections(rows=600, sample=0, kind="batches", classes=2):
+    table = Process(1, kind).draw(rows, sample, classes)
+    table.insert(0, "serial", [f"{sample:02}{row:05}x" for row in range(rows)])
+    return table
+
+
+def typed_from_bytes(content, target="result", params=None, **flags):
+    given = settings(params, target=target, **flags)
+    content = content.encode() if isinstance(content, str) else content
+    return ingest(
+        read_table(io.BytesIO(content), "parts.csv", given.reading),
+        None,
+        given.reading,
+        given.ingestion,
+    )
+
+
+def typed_from_frame(frame, test=None, params=None, **flags):
+    given = settings(params, **{"target": "result"} | flags)
+    test = None if test is None else RawTable.of(test)
+    return ingest(RawTable.of(frame), test, given.reading, given.ingestion)
+
+
+def split_frame(frame, test=None, params=None, **flags):
+    given = settings(params, **flags)
+    return split(typed_from_frame(frame, test, params, **flags), given.splitting, given.seed)
+
+
+def new_workspace(path, store):
+    """With a ready store, which saves the seconds that MLflow takes to make one."""
+    Workspace(path).create()
+    shutil.copytree(store, path / "mlflow")
+    return path
+
+
+def command(*words, status=0, traceback=False, **options):
+    done = measured(*words, **options)
+    assert done.status == status, done.output
+    assert ("Traceback" in done.output) == traceback, done.output
+    return done.output
+
+
+def run_assay(*words, **options):
+    return command(*ASSAY, *words, **options)
+
+
+def output(workspace, name):
+    return next((workspace / "data").glob(f"*/{name}"))
+
+
+def as_text(path):
+    return pd.read_csv(path, dtype=str, keep_default_na=False)

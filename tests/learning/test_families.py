@@ -1,0 +1,70 @@
+from functools import cache
+
+import numpy as np
+import pytest
+from sklearn.ensemble import ExtraTreesRegressor
+
+from assay import storage
+from assay.learning.families import FAMILIES
+from assay.learning.folds import Job, fit_fold
+from assay.learning.problem import Lesson, Problem
+from assay.learning.recipes import Recipe
+from tests.helpers import inspections, split_frame
+
+RECIPES = {name: {} for name in FAMILIES if name not in ("baseline", "torch")} | {
+    "lasso": {"family": "linear", "lasso": True},
+    "quadratic": {"family": "linear", "degree": 2, "alpha": 10},
+    "decision_tree": {"min_samples_leaf": 40},
+    "paired": {"family": "lightgbm", "pairs": 4},
+}
+
+
+@cache
+def problem(classes):
+    table = inspections(900, kind="plain", classes=classes)
+    table.loc[::17, "sensor_1"] = np.nan
+    return Problem.of(split_frame(table, params={"splitting.folds": 3})[1])
+
+
+def fitted(name, settings, classes):
+    rows = problem(classes)
+    fit = fit_fold(rows, Job(Recipe.checked(name, settings), 0, 0))
+    return fit, rows.task.losses(rows.y[rows.folds[0][1]], fit.held_scores).mean()
+
+
+@pytest.mark.parametrize(
+    ("name", "classes"),
+    [(name, k) for name in RECIPES for k in (2, 3, 0) if k or name != "discriminant"],
+)
+def test_every_family_learns_and_scores_the_same_alone_and_after_reloading(name, classes, tmp_path):
+    fit, loss = fitted(name, RECIPES[name], classes)
+    assert loss < 0.95 * fitted("baseline", {}, classes)[1]
+    storage.dump(fit.model, tmp_path / "model")
+    x = problem(classes).x[problem(classes).folds[0][1]]
+    reloaded = storage.load(tmp_path / "model")
+    np.testing.assert_allclose(
+        np.vstack([reloaded(row[None]) for row in x[:20]]), fit.held_scores[:20], atol=1e-9
+    )
+
+
+def test_stored_trees_score_as_scikit_learns_own():
+    x = np.random.default_rng(0).normal(size=(200, 4)).astype(np.float32)
+    y = x[:, 0] * x[:, 1]
+    ours = FAMILIES["extra_trees"].fit(
+        Lesson(x, y, 0, None, [], np.arange(200), seed=3), {"n_estimators": 10}
+    )
+    theirs = ExtraTreesRegressor(10, random_state=3).fit(x, y)
+    np.testing.assert_allclose(ours.scorer(-x)[:, 0], theirs.predict(-x), atol=1e-5)
+
+
+@pytest.mark.parametrize("imbalance", ["weights", "oversample", "undersample"])
+def test_scores_stay_probabilities_after_rebalancing(imbalance):
+    fit, _ = fitted("linear", {"imbalance": imbalance}, 2)
+    assert fit.held_scores[:, 1].mean() == pytest.approx(problem(2).y.mean(), abs=0.03)
+
+
+def test_a_booster_keeps_its_best_round():
+    fit, loss = fitted("lightgbm", {"learning_rate": 0.2}, 2)
+    rounds, _, validation = np.transpose(fit.history)
+    assert fit.rounds == rounds[validation.argmin()] < rounds[-1]
+    assert loss == pytest.approx(validation.min(), rel=1e-4)
