@@ -1,6 +1,5 @@
 """Workers on a Dask cluster: a given scheduler's, or Slurm jobs started through dask-jobqueue."""
 
-import sys
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -28,12 +27,11 @@ def _run(work: Callable[[Any, Any], Any], plugin: str, item: Any) -> Any:
 def slurm_cluster(settings: dict[str, Any]) -> Any:
     from dask_jobqueue import SLURMCluster
 
-    options = {"cores": 8, "memory": "16GB", "walltime": "01:00:00", "python": sys.executable}
-    options |= {name: value for name, value in settings.items() if name != "jobs"}
+    options = {name: value for name, value in settings.items() if name != "jobs"}
     try:
         return SLURMCluster(**{"scheduler_options": {"dashboard": False}} | options)
     except (TypeError, ValueError, RuntimeError) as error:
-        raise AssayError(f"compute.slurm was refused: {error.__cause__ or error}") from error
+        raise AssayError(f"compute.slurm was refused: {error.__cause__ or error}. See conf/cluster.") from error
 
 
 class Cluster:
