@@ -12,7 +12,7 @@ ROWS_IN_A_BATCH = 20
 
 @dataclass(frozen=True)
 class Process:
-    """A stable process. The seed fixes its physics, and `kind` how its rows depend on each other."""
+    """A stable process. The seed fixes its physics, and `kind` how its rows hang together."""
 
     seed: int
     kind: str = "plain"

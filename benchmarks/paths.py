@@ -56,12 +56,15 @@ def start_up(folder: Path) -> Lines:
         ("train --tagret x", 2),
         ("train absent.csv --target x", 2),
     ]:
-        yield f"assay {words}: {min(_cost(*ASSAY, *words.split(), status=status).seconds for _ in range(5)):.2f} s"
+        best = min(_cost(*ASSAY, *words.split(), status=status).seconds for _ in range(5))
+        yield f"assay {words}: {best:.2f} s"
     bare = "--params=modelling.candidates={linear: {}},tuning.trials=0"
     table = Process(1).draw(1000)
     yield f"train, all but fitting, new workspace: {_show(_train(folder, table, bare))}"
     yield f"train, all but fitting, again: {_show(_train(folder, table, bare, '--seed=1'))}"
-    yield f"assay threshold: {_show(_cost(*ASSAY, 'threshold', '0.3', '--workspace', folder / 'w'))}"
+    yield (
+        f"assay threshold: {_show(_cost(*ASSAY, 'threshold', '0.3', '--workspace', folder / 'w'))}"
+    )
 
 
 def scoring(folder: Path) -> Lines:
@@ -98,7 +101,10 @@ def reading(folder: Path) -> Lines:
             defaults.ingestion,
         )
     ours, theirs = time.perf_counter() - middle, middle - start
-    yield f"{path.stat().st_size / 1e6:.0f} MB read and typed: {ours:.1f} s; pandas.read_csv {theirs:.1f} s"
+    yield (
+        f"{path.stat().st_size / 1e6:.0f} MB read and typed: {ours:.1f} s; pandas.read_csv "
+        f"{theirs:.1f} s"
+    )
 
 
 def large(folder: Path, peers: Path) -> Lines:
@@ -123,8 +129,14 @@ def large(folder: Path, peers: Path) -> Lines:
 
 
 def wide(folder: Path) -> Lines:
-    yield f"2,000 rows of 5,000 columns: {_show(_train(folder / 'a', Process(5, columns=5000).draw(2000)))}"
-    yield f"10,000 rows of 50 classes: {_show(_train(folder / 'b', Process(6, columns=30).draw(10_000, 0, 50)))}"
+    yield (
+        "2,000 rows of 5,000 columns: "
+        f"{_show(_train(folder / 'a', Process(5, columns=5000).draw(2000)))}"
+    )
+    yield (
+        "10,000 rows of 50 classes: "
+        f"{_show(_train(folder / 'b', Process(6, columns=30).draw(10_000, 0, 50)))}"
+    )
 
 
 def kills(folder: Path) -> Lines:
@@ -187,7 +199,8 @@ def driver(folder: Path) -> Lines:
             work = sum(fit.seconds for fit in fits)
             yield (
                 f"{rows:,} rows: driver {1000 * own / len(fits):.1f} ms and worker "
-                f"{1000 * work / len(fits):.0f} ms for each fit, so {work / own:.0f} worker cores fill the driver"
+                f"{1000 * work / len(fits):.0f} ms for each fit, so {work / own:.0f} worker cores "
+                "fill the driver"
             )
 
 

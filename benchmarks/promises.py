@@ -137,10 +137,8 @@ def main() -> None:
             .groupby("kind")
             .agg({"kind": "size"} | totals)
         )
-        print(
-            f"\n{name}\n{summary.rename(columns={'kind': 'of'}).T.to_string(float_format='{:.3g}'.format)}",
-            flush=True,
-        )
+        summary = summary.rename(columns={"kind": "of"}).T
+        print(f"\n{name}", summary.to_string(float_format="{:.3g}".format), sep="\n", flush=True)
 
 
 if __name__ == "__main__":

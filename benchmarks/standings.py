@@ -38,7 +38,7 @@ def standings(results: pd.DataFrame) -> str:
             speeds[ours].div(speeds["autogluon_best"], axis=0)
         )
     cases = errors.map("{:.5g}".format) + seconds.map(" ({:.0f} s)".format)
-    return f"{cases.to_string()}\n\n{against_best.round(3).to_string()}\n\n{table.T.round(3).to_string()}"
+    return "\n\n".join(each.round(3).to_string() for each in (cases, against_best, table.T))
 
 
 def plot(results: pd.DataFrame, path: Path) -> None:

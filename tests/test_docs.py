@@ -37,13 +37,17 @@ def checkout(tmp_path_factory, empty_store):
 
 def shell(script, folder):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    script = "trap 'kill $(jobs -p) 2>/dev/null || true' EXIT\n" + script.replace("8000", str(free_port()))
+    script = "trap 'kill $(jobs -p) 2>/dev/null || true' EXIT\n" + script.replace(
+        "8000", str(free_port())
+    )
     return command("bash", "-e", "-c", script, cwd=folder, env=os.environ | {"PATH": path})
 
 
 def test_the_commands_and_code_run(checkout):
     guides = [ROOT / "docs" / f"{name}.md" for name in GUIDES]
-    assert {page for page in PAGES[1:] if blocks(page, "sh") or blocks(page, "python")} == set(guides)
+    assert {page for page in PAGES[1:] if blocks(page, "sh") or blocks(page, "python")} == set(
+        guides
+    )
     for page in guides:
         for script in blocks(page, "sh"):
             assert shell(script, checkout)
@@ -66,7 +70,9 @@ def test_every_finding_is_documented():
     assert codes <= set(re.findall(r"`(\w+)`", (ROOT / "docs" / "findings.md").read_text()))
 
 
-@pytest.mark.parametrize("path", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda path: path.stem
+)
 def test_the_notebooks_run(path, checkout):
     nbclient, nbformat = pytest.importorskip("nbclient"), pytest.importorskip("nbformat")
     notebook = nbclient.execute(nbformat.read(path, 4), cwd=checkout / "notebooks", timeout=200)

@@ -130,7 +130,7 @@ import os, sys
 def watch(event, args):
     if event in ("socket.connect", "socket.sendto", "socket.getaddrinfo", "socket.gethostbyname"):
         with open(os.environ["SOCKET_LOG"], "a") as log:
-            print(event, args[1] if event in ("socket.connect", "socket.sendto") else args[0], file=log)
+            print(event, args, file=log)
         raise OSError("refused by the test")
 sys.addaudithook(watch)
 """

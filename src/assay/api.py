@@ -82,7 +82,7 @@ def train(
         embedded.begin_creating(home.store)
     catalog = _run(home, env, "__default__", settings)
     home.save_flags(settings)
-    return _result(catalog)
+    return _result(home, catalog)
 
 
 def threshold(
@@ -99,7 +99,7 @@ def threshold(
     catalog = _run(home, env, "threshold", _later_settings(home, name, change))
     if home.flags_file.exists():
         home.save_flags(flags.merged(home.saved_flags(), change))
-    return _result(catalog)
+    return _result(home, catalog)
 
 
 def predict(
@@ -152,7 +152,7 @@ def load(
     from assay.model.model_file import load_model
 
     if _is_folder(model):
-        return load_model(Path(model))
+        return load_model(Path(str(model)))
     registry = open_registry(workspace, env, name)
     return registry.load(registry.find(str(model)))
 
@@ -210,12 +210,12 @@ def _run(home: Workspace, env: str | None, pipeline: str, settings: Tree) -> "Da
     return session.catalog
 
 
-def _result(catalog: "DataCatalog") -> Result:
+def _result(home: Workspace, catalog: "DataCatalog") -> Result:
     meta = catalog.load("run_meta")
     return Result(
         metrics=catalog.load("holdout_metrics"),
         leaderboard=catalog.load("study").selection.leaderboard,
-        report=catalog["report"].filepath,  # type: ignore[union-attr]
+        report=home.path / meta["artifacts"]["report.html"],
         model=catalog.load("model"),
         **{key: meta[key] for key in ("name", "version", "promoted", "findings")},
     )

@@ -49,7 +49,7 @@ def test_too_few_defects_make_no_promise_and_say_how_many_it_takes():
 
 def test_defects_from_one_batch_promise_less():
     rows = validation()
-    batched = replace(rows, units=np.argsort(np.argsort(rows.score)) // 100)
+    batched = replace(rows, units=np.argsort(np.argsort(rows.score)) // 20)
     assert choose("recall:0.8", batched)[1]["recall"] > choose("recall:0.8")[1]["recall"] > 0.8
 
 

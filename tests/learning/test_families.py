@@ -14,7 +14,7 @@ from tests.helpers import inspections, split_frame
 RECIPES = {name: {} for name in FAMILIES if name not in ("baseline", "torch")} | {
     "lasso": {"family": "linear", "lasso": True},
     "quadratic": {"family": "linear", "degree": 2, "alpha": 10},
-    "decision_tree": {"min_samples_leaf": 40},
+    "decision_tree": {"min_samples_leaf": 100},
     "paired": {"family": "lightgbm", "pairs": 4},
 }
 

@@ -57,7 +57,8 @@ def test_it_trains_reports_and_predicts(name):
     rows = TRAINS[name]
     run = train(rows, params={"splitting.folds": 3}, target="result", effort="quick")
     assert not run.study.selection.leaderboard["status"].str.startswith("failed").any()
-    assert "To repeat this run" in pages.report(story := Story(run), draw_all(story))
+    story = Story(run)
+    assert "To repeat this run" in pages.report(story, draw_all(story))
     for count in (0, 1, len(rows)):
         predictions = run.model.predict(rows.drop(columns="result").head(count), explain=True)
         assert len(predictions) == count

@@ -60,7 +60,7 @@ def test_stratifying_keeps_the_mix_of_the_target_and_of_other_columns():
     mixes = [
         part.table.rows.value_counts(["result", "line"], normalize=True) for part in (train, test)
     ]
-    assert (mixes[0] - mixes[1]).abs().max() < 0.005
+    assert (mixes[0] - mixes[1]).abs().max() * len(test.fold) < 2
 
 
 def test_machines_that_span_all_periods_cost_the_time_order_and_it_says_so():

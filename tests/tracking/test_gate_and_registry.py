@@ -81,11 +81,11 @@ def test_a_new_threshold_needs_no_table_is_gated_and_can_be_rolled_back(copy):
     [
         (inspections(3000, 1), {"drop": ["sensor_0", "sensor_1"]}, "No worse than the champion"),
         (
-            inspections(sample=1).rename(columns=lambda name: name.replace("sensor", "gauge")),
+            inspections(1500, 1).rename(columns=lambda name: name.replace("sensor", "gauge")),
             {},
             "No worse than the champion",
         ),
-        (inspections(sample=1).assign(rework=lambda rows: rows["result"]), {}, "No open leak"),
+        (inspections(1500, 1).assign(rework=lambda rows: rows["result"]), {}, "No open leak"),
         (
             inspections(),
             {"params": FAST | {"evaluation.requirements": {"latency_ms": {"max": 1e-6}}}},
@@ -122,7 +122,7 @@ def test_a_test_result_that_contradicts_a_promise_fails_the_gate(workspace):
         workspace=workspace,
     )
     assert failed_checks(workspace) == ["Promise holds"]
-    with pytest.raises(assay.AssayError, match="no champion.*--model latest"):
+    with pytest.raises(assay.AssayError, match=r"no champion.*--model latest"):
         assay.load(workspace=workspace)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri, stdtrit
 
-from assay.assessment.metrics import COUNTS, Draws, Weights, sign
+from assay.assessment.metrics import COUNTS, RANGES, Draws, Weights, sign
 from assay.assessment.tasks import Task
 from assay.tables.units import blocks
 
@@ -43,18 +43,14 @@ class Bootstrap:
         self.unit = random.permutation(unit.max() + 1)[unit] % MOST_UNITS
         count = self.unit.max() + 1
         # With few units the spread is itself uncertain, as in Student's t.
-        variance = (stdtrit(count - 1, 0.975) / ndtri(0.975)) ** 2 * (count + 1) / (count - 1)
-        self.draws = np.column_stack(
-            [
-                random.gamma(1 / variance, variance, (DRAWS, count)),
-                random.exponential(size=(DRAWS, 2)),
-            ]
-        )
+        self.widening = stdtrit(count - 1, 0.975) / ndtri(0.975) * np.sqrt((count + 1) / (count - 1))
+        self.draws = random.exponential(size=(DRAWS, count + 2))
         self.extras = task.extremes(y, model.scores)
         self._measured: dict[Scored, list[Draws]] = {}
 
     def intervals(self, rival: Scored | None = None) -> dict[str, Interval]:
-        return _ends(self._measure(rival or self.model), self._point(rival or self.model))
+        ends = self._ends(self._measure(rival or self.model), self._point(rival or self.model))
+        return {name: both.clip(*RANGES.get(name, (0, 1))).tolist() for name, both in ends.items()}
 
     def differences(self, rival: Scored) -> dict[str, Interval]:
         """Intervals for the model's metric minus the rival's."""
@@ -63,7 +59,8 @@ class Bootstrap:
             for ours, theirs in zip(self._measure(self.model), self._measure(rival), strict=True)
         ]
         ours, theirs = self._point(self.model), self._point(rival)
-        return _ends(gaps, {name: ours[name] - theirs[name] for name in ours})
+        ends = self._ends(gaps, {name: ours[name] - theirs[name] for name in ours})
+        return {name: both.tolist() for name, both in ends.items()}
 
     def _point(self, scored: Scored) -> dict[str, float]:
         return self.task.measure(self.y, scored.scores, scored.threshold)
@@ -79,16 +76,13 @@ class Bootstrap:
             measured.append(self.task.draws(y, scores, scored.threshold, Weights(unit, self.draws)))
         return measured
 
-
-def _ends(sides: list[Draws], point: dict[str, float]) -> dict[str, Interval]:
-    intervals = {}
-    for name in point.keys() - COUNTS:
-        ends = np.quantile([side[name] for side in sides], [0.025, 0.975], axis=1)
-        intervals[name] = [
-            min(float(ends[0].min()), point[name]),
-            max(float(ends[1].max()), point[name]),
-        ]
-    return {name: intervals[name] for name in point if name in intervals}
+    def _ends(self, sides: list[Draws], point: dict[str, float]) -> dict[str, np.ndarray]:
+        intervals = {}
+        for name in (name for name in point if name not in COUNTS):
+            ends = np.quantile([side[name] for side in sides], [0.025, 0.975], axis=1) - point[name]
+            reach = np.array([ends[0].min(initial=0), ends[1].max(initial=0)])
+            intervals[name] = point[name] + self.widening * reach
+        return intervals
 
 
 def clearly_better(metric: str, difference: Interval) -> bool:

@@ -1,4 +1,4 @@
-"""Every metric, written once for weighted rows: unit weights give the figure, random ones its spread."""
+"""Every metric, for weighted rows: equal weights give the figure, and random ones its spread."""
 
 from dataclasses import dataclass
 
@@ -8,6 +8,8 @@ from scipy import sparse
 SMALLEST_PROBABILITY = 1e-7
 LOWER_IS_BETTER = {"log_loss", "brier", "mae", "rmse", "fp", "fn", "escape_rate", "false_call_rate"}
 COUNTS = ("tp", "fp", "fn", "tn")
+# Of the metrics that do not lie between 0 and 1.
+RANGES = dict.fromkeys(["log_loss", "brier", "mae", "rmse"], (0, np.inf)) | {"r2": (-np.inf, 1)}
 
 Draws = dict[str, np.ndarray]
 

@@ -87,7 +87,7 @@ def fit_novelty(
     ordinary: np.ndarray,
     folds: list[tuple[np.ndarray, np.ndarray]],
 ) -> tuple[Novelty, np.ndarray]:
-    """The rule, with limits set on held-out rows, and which rows it marks when they are held out."""
+    """The rule, with limits set on held-out rows, and the rows that it marks when held out."""
     watched = [place for place, column in enumerate(features) if column.kind == "category"]
     new, (excess, distance) = np.zeros((len(x), len(watched)), bool), np.zeros((2, len(x)))
     held_out = np.zeros(len(x), bool)

@@ -91,11 +91,9 @@ class Task(ABC):
 
     def extremes(self, y: np.ndarray, scores: np.ndarray) -> tuple[ExtraRows, ExtraRows]:
         """The worst and the best rows that the next sample could plausibly hold."""
-        present = np.unique(y).astype(int)
-        lowest = np.unravel_index(scores[:, present].argmin(), (len(y), len(present)))
-        highest = np.unravel_index(scores[:, present].argmax(), (len(y), len(present)))
-        worst, best = ((present[[label]], np.array([row])) for row, label in (lowest, highest))
-        return worst, best
+        losses = self.losses(y, scores)
+        worst, best = np.array([losses.argmax()]), np.array([losses.argmin()])
+        return (y[worst], worst), (y[best], best)
 
     def details(self, y: np.ndarray, scores: np.ndarray) -> dict[str, Any]:
         return {}
@@ -131,6 +129,12 @@ class Multiclass(Task):
 
     def draws(self, y: np.ndarray, scores: np.ndarray, threshold: float, weights: Weights) -> Draws:
         return metrics.multiclass(y, scores, weights)
+
+    def extremes(self, y: np.ndarray, scores: np.ndarray) -> tuple[ExtraRows, ExtraRows]:
+        (label, row), best = super().extremes(y, scores)
+        # Where no row is wrong, the next might still belong to the second most likely class.
+        second, first = np.argsort(scores[row[0]])[-2:]
+        return (np.where(label == first, second, label), row), best
 
     def details(self, y: np.ndarray, scores: np.ndarray) -> dict[str, Any]:
         matrix = np.zeros((self.width, self.width), int)
@@ -172,11 +176,6 @@ class Regression(Task):
 
     def score_columns(self, scores: np.ndarray) -> dict[str, np.ndarray]:
         return {}
-
-    def extremes(self, y: np.ndarray, scores: np.ndarray) -> tuple[ExtraRows, ExtraRows]:
-        errors = self.losses(y, scores)
-        worst, best = np.array([errors.argmax()]), np.array([errors.argmin()])
-        return (y[worst], worst), (y[best], best)
 
 
 _TASKS: dict[str, type[Binary | Multiclass | Regression]] = {

@@ -55,7 +55,7 @@ def operating_point(
                 f"than the capacity of {policy.figures[0]:.1%}. Allow more reviews."
             )
     elif policy.kind == "fixed":
-        place = np.searchsorted(table["threshold"], policy.figures[0])
+        place = int(np.searchsorted(table["threshold"], policy.figures[0]))
     else:
         place = table["cost"].argmin() if policy.kind == "cost" else table["f1"].argmax()
     table["chosen"] = np.arange(len(table)) == place
@@ -114,7 +114,7 @@ def _cuts(rows: Validation) -> np.ndarray:
 def _bound(
     rows: Validation, table: pd.DataFrame, policy: Policy, confidence: float, defect_rate: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """At each threshold: the figure's lower bound, and how many independent rows stand behind it."""
+    """At each threshold: the figure's lower bound, and the independent rows behind it."""
     tp, fp = table["tp"].to_numpy(), table["fp"].to_numpy()
     defect = rows.y == 1
     if policy.kind == "recall":

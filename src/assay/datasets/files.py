@@ -111,5 +111,5 @@ class JsonFile(TextFile):
 
 
 class FigureFile(JsonFile):
-    def preview(self) -> PlotlyPreview:  # type: ignore[override]
+    def preview(self) -> PlotlyPreview:
         return PlotlyPreview(self.read())

@@ -20,7 +20,7 @@ FITTING_SHARE = 0.85
 
 
 class FitterDataset(AbstractDataset):
-    """Workers, a deadline and the cache of finished fits. Without a time limit, none changes a result."""
+    """Workers, a deadline and the cache of finished fits."""
 
     def __init__(
         self, path: str, compute: dict[str, Any], metadata: dict[str, Any] | None = None

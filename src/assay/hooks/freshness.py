@@ -6,6 +6,7 @@ dataset is written and recorded afterwards, so a run that is killed leaves no fa
 
 import hashlib
 import json
+from operator import attrgetter
 from typing import Any
 
 from kedro.framework.hooks import hook_impl
@@ -26,6 +27,7 @@ class Freshness:
     @hook_impl
     def after_context_created(self, context: Any) -> None:
         self.file = context.project_path / "data" / ".stamps.json"
+        self.settings = context.config_loader.parameters
 
     @hook_impl
     def before_pipeline_run(self, pipeline: Pipeline, catalog: DataCatalog) -> None:
@@ -62,7 +64,7 @@ class Freshness:
             if name in self.maker:
                 facts: Any = [self._stamp(source) for source in self.maker[name].inputs]
             elif name.startswith("params:") and name not in UNSTAMPED:
-                facts = repr(self.catalog.load(name))
+                facts = attrgetter(name.removeprefix("params:"))(self.settings)
             else:
                 # A new threshold needs no table, and the table may be gone by then.
                 facts = self._digest(self.catalog.get(name))
@@ -79,10 +81,10 @@ class Freshness:
 
     @hook_impl
     def before_node_run(self, node: Node, inputs: dict[str, Any]) -> None:
-        if "champion_study" in inputs:
-            # The earlier stages' files stay valid only if they are this very champion's.
-            if self.stamps.get("started") != inputs["champion_study"][1].receipt["started"]:
-                self.stamps = {k: v for k, v in self.stamps.items() if k not in self.maker}
+        _, recalled = inputs.get("champion_study", (None, None))
+        # The earlier stages' files stay valid only if they are this very champion's.
+        if recalled and self.stamps.get("started") != recalled.receipt["started"]:
+            self.stamps = {k: v for k, v in self.stamps.items() if k not in self.maker}
         if outputs := self.maker.keys() & set(node.outputs):
             self._record({k: v for k, v in self.stamps.items() if k not in outputs})
 

@@ -5,7 +5,6 @@ from contextlib import ExitStack
 from typing import Any
 
 from kedro.framework.hooks import hook_impl
-from kedro.io import DataCatalog
 from kedro.pipeline import Pipeline
 from kedro.pipeline.node import Node
 from rich.console import Console
@@ -25,12 +24,12 @@ class Terminal:
         self.last_line = self.started
 
     @hook_impl
-    def before_pipeline_run(self, pipeline: Pipeline, catalog: DataCatalog) -> None:
-        self.catalog: Any = catalog
+    def before_pipeline_run(self, pipeline: Pipeline, catalog: Any) -> None:
+        self.catalog = catalog
         if self.err.is_terminal:
             self.cleanup.enter_context(self.status)
         if "fitter" in pipeline.inputs():
-            catalog.load("fitter").on_progress = lambda done, all_: self._progress(
+            self.catalog.load("fitter").on_progress = lambda done, all_: self._progress(
                 f"{done}/{all_} fits"
             )
         if "predictions" in pipeline.outputs():

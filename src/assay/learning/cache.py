@@ -27,7 +27,7 @@ class FitCache:
 
     def _path(self, problem: Problem, job: Job) -> Path:
         recipe = job.recipe
-        facts = [problem.digest, recipe.family_name, sorted(recipe.settings.items())]
+        facts: list[object] = [problem.digest, recipe.family_name, sorted(recipe.settings.items())]
         facts += [job.fold, job.seed, job.rounds, code_version()]
         facts += [version("torch")] if recipe.family_name == "torch" else []
         return self.folder / f"{hashlib.sha256(repr(facts).encode()).hexdigest()[:32]}.fit"

@@ -49,7 +49,7 @@ class Candidate:
 
 
 def fold_scores(problem: Problem, metric: str, scores: np.ndarray) -> np.ndarray:
-    """The metric in each fold that `scores` reaches. Ranking needs more than one class in a fold."""
+    """The metric in each fold that `scores` reaches. Ranking needs two classes in a fold."""
     each, start = [], 0
     for _, held in problem.folds:
         part, y = scores[start : start + len(held)], problem.y[held]

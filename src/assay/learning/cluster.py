@@ -27,11 +27,14 @@ def _run(work: Callable[[Any, Any], Any], plugin: str, item: Any) -> Any:
 def slurm_cluster(settings: dict[str, Any]) -> Any:
     from dask_jobqueue import SLURMCluster
 
-    options = {name: value for name, value in settings.items() if name != "jobs"}
+    options: dict[str, Any] = {"scheduler_options": {"dashboard": False}}
+    options |= {name: value for name, value in settings.items() if name != "jobs"}
     try:
-        return SLURMCluster(**{"scheduler_options": {"dashboard": False}} | options)
+        return SLURMCluster(**options)
     except (TypeError, ValueError, RuntimeError) as error:
-        raise AssayError(f"compute.slurm was refused: {error.__cause__ or error}. See conf/cluster.") from error
+        raise AssayError(
+            f"compute.slurm was refused: {error.__cause__ or error}. See conf/cluster."
+        ) from error
 
 
 class Cluster:

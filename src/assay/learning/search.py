@@ -1,4 +1,4 @@
-"""Tuning one candidate with Optuna. Trials are asked for in fixed batches, so a seed repeats them."""
+"""Tuning one candidate with Optuna. Trials come in fixed batches, so a seed repeats them."""
 
 import json
 from dataclasses import replace

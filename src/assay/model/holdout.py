@@ -58,7 +58,7 @@ def evaluate(model: Model, study: Study, champion: Champion | None, earlier_uses
         baseline=task.measure(y, baseline.scores, baseline.threshold),
         baseline_intervals=bootstrap.intervals(baseline),
         over_baseline=bootstrap.differences(baseline),
-        rivalry=champion and compare_with_champion(model, ours, study, champion),
+        rivalry=compare_with_champion(model, ours, study, champion) if champion else None,
         latency_ms=_latency_ms(model, holdout_input(test)),
     )
 

@@ -108,7 +108,10 @@ def _leaderboard(board: pd.DataFrame) -> Figure:
     trace = dots(shown["fold_mean"], np.arange(len(shown)), "", colours, 9)
     trace |= {"error_x": whiskers(shown["fold_std"]), "hoverinfo": "x"}
     metric = board["metric"].iloc[0]
-    title = f"{metric_title(metric)}, fold mean and spread ({'higher' if sign(metric) > 0 else 'lower'} is better)"
+    title = (
+        f"{metric_title(metric)}, fold mean and spread "
+        f"({'higher' if sign(metric) > 0 else 'lower'} is better)"
+    )
     axis = named_axis(shown["candidate"], range=[len(shown) - 0.4, -0.6])
     return chart([trace], title, axis, 70 + 24 * max(len(shown), 2))
 

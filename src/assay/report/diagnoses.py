@@ -23,11 +23,20 @@ def of_capacity(curves: Curves) -> str:
     )
     under, over = excess[0] > MATTERS, excess[-1] > MATTERS
     if under and over:
-        return f"Best at {best}: simpler settings underfit (+{excess[0]:.0%}), and richer ones overfit (+{excess[-1]:.0%})."
+        return (
+            f"Best at {best}: simpler settings underfit (+{excess[0]:.0%}), and richer ones "
+            f"overfit (+{excess[-1]:.0%})."
+        )
     if over:
-        return f"Overfitting: the error is lowest at {best}, and {excess[-1]:.0%} higher at the richest setting."
+        return (
+            f"Overfitting: the error is lowest at {best}, and {excess[-1]:.0%} higher at the "
+            "richest setting."
+        )
     if under:
-        return f"Underfitting at the simplest setting (+{excess[0]:.0%} error). The best tried is {best}."
+        return (
+            f"Underfitting at the simplest setting (+{excess[0]:.0%} error). The best tried is "
+            f"{best}."
+        )
     return f"This setting hardly matters: the error moves by {excess.max():.1%} at most."
 
 
@@ -40,7 +49,10 @@ def of_rows(curves: Curves) -> str:
     if gain > MATTERS:
         return f"More data would help: doubling the rows has lately cut the error by {gain:.0%}."
     cause = "overfits" if last["training"] < 0.7 * last["validation"] else "has levelled off"
-    return f"More rows alone would add little ({-gain:+.1%} error for the last doubling): the model {cause}."
+    return (
+        f"More rows alone would add little ({-gain:+.1%} error for the last doubling): the model "
+        f"{cause}."
+    )
 
 
 def of_rounds(curves: Curves) -> str:
@@ -52,7 +64,10 @@ def of_rounds(curves: Curves) -> str:
             "Best at the first check: the learning rate is too high, or there is little to learn."
         )
     if stop >= history["x"].iloc[-1]:
-        return f"Still improving at round {stop:,}: the learning rate is too low for the rounds allowed."
+        return (
+            f"Still improving at round {stop:,}: the learning rate is too low for the rounds "
+            "allowed."
+        )
     rise = history["validation"].iloc[-1] / max(history["validation"].min(), 1e-300) - 1
     after = (
         f"overfitting raised the validation loss by {rise:.0%}"
@@ -73,8 +88,10 @@ def of_tuning(trials: pd.DataFrame, leaderboard: pd.DataFrame) -> str:
     scores = leaderboard.set_index("candidate")["fold_mean"]
     best = sign(metric) * (sign(metric) * scores.reindex(finished["candidate"])).max()
     return (
-        f"{counted(len(trials), 'trial')} of {start}, {len(trials) - len(finished)} of them ended early. "
-        f"The best has a {metric_title(metric)} of {figure(best)}, against {figure(scores[start])} untuned."
+        f"{counted(len(trials), 'trial')} of {start}, {len(trials) - len(finished)} of them ended "
+        "early. "
+        f"The best has a {metric_title(metric)} of {figure(best)}, against {figure(scores[start])} "
+        "untuned."
     )
 
 

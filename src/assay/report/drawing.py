@@ -1,4 +1,4 @@
-"""Plotly figures as plain dictionaries in one style. Plotly's own objects cost a second to build."""
+"""Plotly figures as plain dictionaries in one style. Plotly's own objects are slow to build."""
 
 import html
 from collections.abc import Iterable
@@ -14,7 +14,7 @@ BLUE, PALE_BLUE, AMBER, RED, GREEN = "#1763a6", "#9cc3e6", "#d98b1f", "#c2402f",
 
 
 def labels(names: Iterable[object], most: int = 30) -> list[str]:
-    """Plotly reads tags in its text, so users' names are escaped. Long ones are cut in the middle."""
+    """Plotly reads tags in its text, so users' names are escaped. Long ones lose their middle."""
     texts = [str(name) for name in names]
     short = [t if len(t) <= most else f"{t[: most - 10]}…{t[-9:]}" for t in texts]
     return [html.escape(text, quote=False) for text in short]

@@ -39,7 +39,7 @@ def _rivals(
     show: Callable[[float], str],
     what: str,
 ) -> tuple[list[list[str]], str]:
-    """`errors` measures out-of-fold scores, or None for the baseline. Its first figure is compared."""
+    """`errors` measures out-of-fold scores, or None for the baseline. Its first figure leads."""
     selection = run.study.selection
     cost = selection.leaderboard.set_index("candidate")["score_ms_per_1000"]
     none, simple, ours = map(errors, (None, selection.simplest_scores, run.study.held.scores))
@@ -100,7 +100,8 @@ def _binary(run: Run) -> Headline:
             card("false_call_rate", 1 - rate, "false calls", "warn"),
             Card(_per_thousand(test["review_share"]), "go to review", "flagged or unfamiliar"),
         ],
-        f'{fn:,} of {tp + fn:,} "{positive}" escaped, and {fp:,} of {fp + tn:,} others were false calls',
+        f'{fn:,} of {tp + fn:,} "{positive}" escaped, and {fp:,} of {fp + tn:,} others were false '
+        "calls",
         f"With the same number of flags, for {counted(1000, unit)}",
         ["Missed", "False calls"],
         *_rivals(run, errors, _per_thousand, "which flags at random, misses are"),

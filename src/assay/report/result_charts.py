@@ -30,8 +30,8 @@ def _thinned(*arrays: np.ndarray, most: int = MOST_POINTS) -> list[np.ndarray]:
 
 
 def _probability_charts(truth: np.ndarray, score: np.ndarray) -> dict[str, Figure]:
-    precision, recall, _ = precision_recall_curve(truth, score)
-    false_calls, caught, _ = roc_curve(truth, score)
+    precision, recall = _thinned(*precision_recall_curve(truth, score)[:2])
+    false_calls, caught = _thinned(*roc_curve(truth, score)[:2])
     # Bands of the score, not of the rows: with rare defects nearly all rows score close to 0.
     edges = [0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.95]
     rows = pd.DataFrame({"score": score, "truth": truth}).groupby(np.searchsorted(edges, score))
@@ -40,12 +40,12 @@ def _probability_charts(truth: np.ndarray, score: np.ndarray) -> dict[str, Figur
     by_chance = line([0, 1], [truth.mean()] * 2, "baseline", GREY, "dot")
     return {
         "precision_recall": chart(
-            [by_chance, line(*_thinned(recall, precision), "")],
+            [by_chance, line(recall, precision, "")],
             UNIT | {"title": "recall"},
             UNIT | {"title": "precision"},
         ),
         "roc": chart(
-            [diagonal, line(*_thinned(false_calls, caught), "")],
+            [diagonal, line(false_calls, caught, "")],
             UNIT | {"title": "false call rate"},
             UNIT | {"title": "recall"},
         ),

@@ -19,7 +19,9 @@ WHY_THIS_THRESHOLD = {
     "cost": "comes from the plant's costs: {0:g} for a miss and {1:g} for a false call",
     "capacity": "keeps the share sent to review within the plant's capacity of {0:.1%}",
     "recall": "was chosen to catch at least {0:.1%} of new defects while the process is stable",
-    "precision": "was chosen so that at least {0:.1%} of the flags are right while the process is stable",
+    "precision": (
+        "was chosen so that at least {0:.1%} of the flags are right while the process is stable"
+    ),
 }
 
 
@@ -110,7 +112,8 @@ class Story:
             return "No slice has more errors than chance explains."
         worst = clear.iloc[0]
         return (
-            f"{counted(len(clear), 'slice')} with more errors than chance explains. The clearest is "
+            f"{counted(len(clear), 'slice')} with more errors than chance explains. The clearest "
+            "is "
             f'"{worst["column"]}" {worst["slice"]}: {worst["rows"] / len(self.errors):.0%} of the '
             f"rows and {worst['error_share']:.0%} of the error."
         )

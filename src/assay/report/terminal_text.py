@@ -77,5 +77,8 @@ def predicted(rows: int, flagged: int, path: Path) -> Lines:
 
 def monitored(found: dict[str, Any], folder: Path) -> Lines:
     alarms = [("Alarm", alarm["message"]) for alarm in found["alarms"][:10]]
-    checked = f"{counted(found['rows'], 'row')} of {found['table']}: {counted(len(found['alarms']), 'alarm')}"
+    checked = (
+        f"{counted(found['rows'], 'row')} of {found['table']}: "
+        f"{counted(len(found['alarms']), 'alarm')}"
+    )
     return [("Checked", checked), *alarms, ("Report", str(folder / "monitor.html"))]

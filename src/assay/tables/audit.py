@@ -32,7 +32,7 @@ def profile(typed: TypedTable) -> pd.DataFrame:
 
 
 def audit(train: Part, test: Part) -> pd.DataFrame:
-    """For each part and fold: rows, class rates, dates, and groups shared with its learning rows."""
+    """For each part and fold: rows, class rates, dates, and groups also learned from."""
     schema = train.table.schema
     group, time = schema.name_of("group"), schema.name_of("time")
     count = len(train.fold)

@@ -27,12 +27,12 @@ def lookup_skill(cells: np.ndarray, targets: np.ndarray, units: np.ndarray) -> f
 
 def bands(values: np.ndarray, classes: np.ndarray, most: int) -> np.ndarray:
     """Cut at each class's own quantiles, so that even a rare class gets bands to itself."""
-    edges = []
+    edges = [np.zeros(0)]
     for label in np.unique(classes):
         own = np.sort(values[(classes == label) & ~np.isnan(values)])
         if len(own):
-            edges += [own[:: max(6, len(own) // most)], [np.nextafter(own[-1], np.inf)]]
-    cuts = np.unique(np.concatenate(edges)) if edges else []
+            edges += [own[:: max(6, len(own) // most)], np.nextafter(own[-1:], np.inf)]
+    cuts = np.unique(np.concatenate(edges))
     return np.where(np.isnan(values), -1, np.searchsorted(cuts, values, side="right"))
 
 

@@ -3,6 +3,7 @@
 import gzip
 import zlib
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import BinaryIO, cast
 
@@ -26,7 +27,7 @@ def read_table(file: BinaryIO, name: str, settings: Reading) -> RawTable:
         check_rows(name, chunk.first_row + len(chunk.cells))
         chunks.append(chunk)
     cells = pd.concat([chunk.cells for chunk in chunks], ignore_index=True)
-    return RawTable(cells, name, chunks[-1].delimiter, chunks[-1].notes)
+    return replace(chunks[-1], cells=cells, first_row=0)
 
 
 def read_chunks(

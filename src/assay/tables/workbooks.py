@@ -5,7 +5,7 @@ import zipfile
 from typing import BinaryIO
 
 import pandas as pd
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from assay.errors import AssayError, quoted
 from assay.parameters import Reading
@@ -22,7 +22,7 @@ def read_sheet(file: BinaryIO, name: str, settings: Reading) -> tuple[pd.DataFra
         file.seek(0)
         workbook = CalamineWorkbook.from_filelike(file)
         sheet = _choose_sheet(workbook, name, settings.sheet)
-        rows = workbook.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
+        rows = _cells(workbook, sheet).to_python(skip_empty_area=False)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise AssayError(f"{name} does not open as a workbook ({error}). {_SAVE_AS_CSV}") from error
     layout = find_layout(rows[: HEAD_ROWS + (settings.header_row or 0)], name, settings.header_row)
@@ -30,6 +30,10 @@ def read_sheet(file: BinaryIO, name: str, settings: Reading) -> tuple[pd.DataFra
         layout.notes.append(f'Read the sheet "{sheet}". Set reading.sheet for another.')
     cells = pd.DataFrame(rows[layout.first_data_row :], columns=layout.headers, dtype=object)
     return cells.mask(cells == "").infer_objects(), layout
+
+
+def _cells(workbook: CalamineWorkbook, sheet: str) -> CalamineSheet:
+    return workbook.get_sheet_by_name(sheet, load_merged_cells=False)
 
 
 def _check_size(archive: zipfile.ZipFile, name: str) -> None:
@@ -48,7 +52,7 @@ def _choose_sheet(workbook: CalamineWorkbook, name: str, wanted: int | str | Non
     """The sheet that was asked for, else the first that holds more than a cover note."""
     sheets = workbook.sheet_names
     if wanted is None:
-        loaded = map(workbook.get_sheet_by_name, sheets)
+        loaded = (_cells(workbook, sheet) for sheet in sheets)
         return next((s.name for s in loaded if s.height > 1 and s.width > 1), sheets[0])
     if str(wanted) in sheets:
         return str(wanted)

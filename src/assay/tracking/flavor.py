@@ -73,7 +73,7 @@ def _signature(model: Model) -> ModelSignature:
     names = [column.name for column in schema.inputs]
     listed = [*names, *schema.passed_through, schema.target.name]
     inputs = [ColSpec(AnyType(), name, required=False) for name in listed]
-    sample = model.predict(pd.DataFrame(dict.fromkeys(names, [None])))
+    sample = model.predict(pd.DataFrame(index=[0], columns=names, dtype=float))
     kinds = {"b": "boolean", "f": "double"}
     outputs = [
         ColSpec(kinds.get(dtype.kind, "string"), name) for name, dtype in sample.dtypes.items()

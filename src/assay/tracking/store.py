@@ -94,7 +94,8 @@ class Store:
         except MlflowException as error:
             if self.uri and "API request to" in str(error):
                 raise AssayError(
-                    f"The MLflow server at {self} does not answer. Start it, or correct tracking.uri."
+                    f"The MLflow server at {self} does not answer. Start it, or correct "
+                    "tracking.uri."
                 ) from None
             reason = " ".join(str(error).split())[:400].rstrip(".")
             raise AssayError(f"The MLflow store at {self} refused: {reason}.") from error

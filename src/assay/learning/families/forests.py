@@ -1,6 +1,6 @@
 """Decision trees, random forests and extra trees."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import log2
@@ -29,7 +29,7 @@ class Trees:
     bias: np.ndarray
 
     @classmethod
-    def join(cls, parts: list[tuple[np.ndarray, ...]], bias: np.ndarray) -> "Trees":
+    def join(cls, parts: Sequence[tuple[np.ndarray, ...]], bias: np.ndarray) -> "Trees":
         """Each part is one tree's left, right, feature, threshold and values."""
         left, right, feature, threshold, values = map(np.concatenate, zip(*parts, strict=True))
         starts = np.cumsum([0, *(len(part[0]) for part in parts)])

@@ -20,7 +20,7 @@ def register_version(
     name: str | None,
     *files: object,
 ) -> tuple[Run, tuple[str, Run]]:
-    """`files` are inputs only so that they are written first: the registry copies them from disk."""
+    """`files` are inputs so that they are written first: the registry copies them from disk."""
     run = Run(model, study, points, result, verdict)
     return run, (name or study.receipt["name"], run)
 
