@@ -97,7 +97,9 @@ class Workspace:
 
     def save_flags(self, flags: Tree) -> None:
         header = "# Written by `assay train`, and replaced by the next one.\n"
-        write_text(self.flags_file, header + yaml.safe_dump(flags, allow_unicode=True, sort_keys=False))
+        write_text(
+            self.flags_file, header + yaml.safe_dump(flags, allow_unicode=True, sort_keys=False)
+        )
 
     @contextmanager
     def locked(self) -> Iterator[None]:

@@ -43,7 +43,9 @@ class Bootstrap:
         self.unit = random.permutation(unit.max() + 1)[unit] % MOST_UNITS
         count = self.unit.max() + 1
         # With few units the spread is itself uncertain, as in Student's t.
-        self.widening = stdtrit(count - 1, 0.975) / ndtri(0.975) * np.sqrt((count + 1) / (count - 1))
+        self.widening = (
+            stdtrit(count - 1, 0.975) / ndtri(0.975) * np.sqrt((count + 1) / (count - 1))
+        )
         self.draws = random.exponential(size=(DRAWS, count + 2))
         self.extras = task.extremes(y, model.scores)
         self._measured: dict[Scored, list[Draws]] = {}

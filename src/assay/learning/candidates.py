@@ -8,7 +8,7 @@ import numpy as np
 from assay.assessment.metrics import sign
 from assay.errors import AssayError
 from assay.learning.folds import FoldFit
-from assay.learning.problem import Problem
+from assay.learning.problem import Problem, Shape
 from assay.learning.recipes import Recipe
 from assay.storage import stored
 
@@ -42,6 +42,12 @@ class Candidate:
     @property
     def was_cut(self) -> bool:
         return self.failure == CUT or any(fit.cut_short for fit in self.fits)
+
+    def work(self, shape: Shape) -> float:
+        """Its estimated cost for the rounds that it really took. Unlike `seconds`, this repeats."""
+        cap = self.recipe.learner_settings.get(self.recipe.family.rounds_setting)
+        used = [fit.history[-1][0] / cap if cap and fit.history else 1 for fit in self.fits]
+        return self.recipe.cost(shape) * sum(used)
 
     def training_score(self, problem: Problem, metric: str) -> float:
         each = [problem.task.score(metric, problem.y[f.sample], f.sample_scores) for f in self.fits]

@@ -57,13 +57,8 @@ def search(
         sampler=optuna.samplers.TPESampler(seed=seed, n_startup_trials=BATCH)
         if settings.sampler == "tpe"
         else optuna.samplers.RandomSampler(seed),
-        pruner=optuna.pruners.MedianPruner(n_startup_trials=2),
+        pruner=optuna.pruners.MedianPruner(n_startup_trials=1),
     )
-    if settings.sampler == "grid":
-        grid = ParameterGrid({name: _grid(entry) for name, entry in given.items()})
-        trials = min(settings.trials or len(grid), len(grid))
-        for place in np.sort(np.random.default_rng(seed).permutation(len(grid))[:trials]):
-            study.enqueue_trial(grid[place])
     folds = len(problem.folds)
     first = range(min(2, folds) if settings.pruning and folds > 2 else folds)
     finished: list[tuple[float, Candidate]] = []
@@ -72,6 +67,14 @@ def search(
     def value(candidate: Candidate) -> float:
         return float(fold_scores(problem, metric, candidate.scores).mean())
 
+    # The untuned candidate sets the first bar, so that even the first batch can be pruned.
+    bar = {len(first): value(replace(start, fits=start.fits[: len(first)]))}
+    study.add_trial(optuna.create_trial(value=value(start), intermediate_values=bar))
+    if settings.sampler == "grid":
+        grid = ParameterGrid({name: _grid(entry) for name, entry in given.items()})
+        trials = min(settings.trials or len(grid), len(grid))
+        for place in np.sort(np.random.default_rng(seed).permutation(len(grid))[:trials]):
+            study.enqueue_trial(grid[place])
     for begun in range(0, trials, BATCH):
         if fitter.seconds_left < 0:
             fitter.cut.append(f"{trials - begun} tuning trials")

@@ -17,7 +17,8 @@ from assay.learning.problem import Learned, Lesson, Shape, Stopper
 from assay.storage import stored
 
 ROUNDS_WITHOUT_STOPPING = 200
-ROUNDS_BETWEEN_CHECKS = 5
+ROUNDS_BETWEEN_CHECKS, ROUNDS_BETWEEN_RISES = 5, 25
+TOP_RATE = 0.3
 
 
 @stored
@@ -46,6 +47,7 @@ def _main_names() -> dict[str, str]:
 
 
 def fit_lightgbm(lesson: Lesson, settings: Settings) -> Learned:
+    ramp = settings.pop("ramp")
     # A user's spelling comes after the default's, so it wins.
     given = {_main_names()[name]: value for name, value in settings.items()}
     most = given.pop("num_iterations", None)
@@ -62,9 +64,13 @@ def fit_lightgbm(lesson: Lesson, settings: Settings) -> Learned:
     if stops_early:
         booster.add_valid(rows.create_valid(lesson.held_x, lesson.held_y, params=given), "held")
     rounds = lesson.rounds or most or (5000 if stops_early else ROUNDS_WITHOUT_STOPPING)
-    stopper = Stopper(lesson, lambda best: 1.5 / given["learning_rate"] + 0.1 * best)
+    rate = given["learning_rate"]
+    stopper = Stopper(lesson, lambda best: 1.2 / rate + 0.1 * best)
     for round_ in range(1, rounds + 1):
         booster.update()
+        if ramp and round_ % ROUNDS_BETWEEN_RISES == 0:
+            # A noisy table stops early, at a low rate. A clean one speeds up to finish in time.
+            booster.reset_parameter({"learning_rate": min(rate * (1 + round_ / ramp), TOP_RATE)})
         if round_ % ROUNDS_BETWEEN_CHECKS == 0 or round_ == rounds:
             training = booster.eval_train()[0][2] if stops_early else 0
             stopper.record(round_, training, booster.eval_valid()[0][2] if stops_early else None)
@@ -98,23 +104,22 @@ def fit_histogram(lesson: Lesson, settings: Settings) -> Learned:
     return Learned(Trees.join(parts, model._baseline_prediction[0]), rounds=rounds, history=history)
 
 
-def _cost(shape: Shape, settings: Settings) -> float:
-    leaves = min(
-        settings.get("num_leaves", 31), shape.rows / settings.get("min_data_in_leaf", 20) + 2
-    )
+def round_cost(shape: Shape, settings: Settings) -> float:
+    most_leaves = shape.rows / settings.get("min_data_in_leaf", 20) / 1.3 + 2
+    leaves = min(settings.get("num_leaves", 31), most_leaves)
     columns = (shape.columns + settings.get("pairs", 0)) * settings.get("feature_fraction", 1)
-    depth = log2(leaves)
-    tree = (
-        2e-5
-        + shape.rows * (1.5e-8 + depth * (3e-9 + columns * 4e-10))
-        + leaves * (columns + 2) * 1.2e-6
+    bins = min(settings.get("max_bin", 255), shape.rows / 3)
+    bins *= 0.4 if settings.get("extra_trees") else 1
+    by_row = log2(leaves) * (3.6e-9 + 5.9e-10 * columns) + 1.3e-8 * bool(shape.classes)
+    return shape.outputs * (
+        2.4e-5 + shape.rows * by_row + leaves * (4.3e-6 + 5.9e-10 * columns * bins)
     )
-    pace = (2.0 if settings.get("extra_trees") else 1.0) / settings.get("learning_rate", 0.1)
-    rounds = (
-        pace * (4 if shape.classes else 12) * (shape.rows / 1000) ** 0.25 * (31 / leaves) ** 0.5
-    )
-    rounds = min(rounds + 1.5 * pace, settings.get("num_iterations", 5000))
-    return 0.005 + shape.rows * shape.columns * 6e-8 + rounds * shape.outputs * tree
+
+
+def _cost(shape: Shape, settings: Settings) -> float:
+    usual = (8 if shape.classes else 40) / settings.get("learning_rate", 0.1)
+    rounds = settings.get("num_iterations", usual)
+    return 0.005 + 2e-7 * shape.rows * shape.columns + rounds * round_cost(shape, settings)
 
 
 LIGHTGBM = Family(
@@ -129,11 +134,13 @@ LIGHTGBM = Family(
         "feature_fraction": 0.7,
         "lambda_l2": 1.0,
         "min_data_per_group": 20,
+        "ramp": None,
     },
     more_settings=lambda: set(_main_names()),
     scaling="keep_gaps",
     categories="native",
     capacity=("num_leaves", [2, 4, 16, 64]),
+    rounds_setting="num_iterations",
 )
 HIST_GRADIENT_BOOSTING = Family(
     fit_histogram,

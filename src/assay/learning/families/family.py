@@ -25,6 +25,8 @@ class Family:
     categories: Categories = "one_hot"
     # The setting that the validation curve varies, and its values from least to most flexible.
     capacity: tuple[str, list[float]] | None = None
+    # The setting that caps the rounds, where `cost` assumes that all of them are used.
+    rounds_setting: str = ""
 
 
 def settings_of(*estimators: type) -> Callable[[], set[str]]:

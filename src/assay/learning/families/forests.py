@@ -101,7 +101,7 @@ def _cost(seconds_for_a_split: float) -> Callable[[Shape, Settings], float]:
         share = settings.get("max_features", "sqrt" if shape.classes else 1.0)
         tried = share * shape.width if isinstance(share, float) else shape.width**0.5
         work = shape.rows * log2(shape.rows + 1) * (tried + 3) * seconds_for_a_split
-        return settings.get("n_estimators", 1) * (4e-4 + work)
+        return settings.get("n_estimators", 1) * (6e-4 + work)
 
     return cost
 
@@ -122,4 +122,4 @@ DECISION_TREE = _family(tree.DecisionTreeClassifier, tree.DecisionTreeRegressor,
 RANDOM_FOREST = _family(
     ensemble.RandomForestClassifier, ensemble.RandomForestRegressor, 1.5e-8, **_FOREST
 )
-EXTRA_TREES = _family(ensemble.ExtraTreesClassifier, ensemble.ExtraTreesRegressor, 4e-9, **_FOREST)
+EXTRA_TREES = _family(ensemble.ExtraTreesClassifier, ensemble.ExtraTreesRegressor, 7e-9, **_FOREST)

@@ -75,10 +75,7 @@ def losses(lesson: Lesson, scorer: Scorer) -> tuple[float, float | None]:
 def _cost(shape: Shape, settings: Settings) -> float:
     width, batch = settings["width"], settings["batch_size"]
     weights = width * (shape.width + width * (settings["depth"] - 1) + shape.outputs)
-    steps = min(
-        settings["rounds"] * STEPS_IN_A_ROUND,
-        300 + (25 if shape.classes else 80) * shape.rows / batch,
-    )
+    steps = settings["rounds"] * min(STEPS_IN_A_ROUND, 3 * ceil(shape.rows / batch))
     return steps * (1.2e-4 + weights * (6e-9 + batch * 1e-10))
 
 
@@ -97,4 +94,5 @@ MLP = Family(
     # The stored network always has ReLU units.
     more_settings=lambda: settings_of(MLPClassifier, MLPRegressor)() - {"activation"},
     capacity=("width", [2, 8, 32, 128]),
+    rounds_setting="rounds",
 )

@@ -36,9 +36,8 @@ def trace_learning_curves(
 ) -> Curves:
     problem = Problem.of(train)
     leaders = ranked(problem, candidates, problem.task.loss_metric)
-    return trace_curves(
-        problem, leaders, fitter, seed, plan.curve_budget(problem.shape, modelling.effort)
-    )
+    seconds = plan.CURVE_SHARE * plan.budget(problem.shape, modelling.effort)
+    return trace_curves(problem, leaders, fitter, seed, seconds)
 
 
 def gather_evidence(

@@ -7,12 +7,16 @@ from assay.parameters import Modelling
 from assay.tables.splits import Part
 
 
-def plan_candidates(train: Part, settings: Modelling, time_limit: float | None) -> list[Recipe]:
-    planned = (
-        []
-        if settings.candidates
-        else plan.plan(Problem.of(train).shape, settings.effort, time_limit)
-    )
+def plan_candidates(
+    train: Part, settings: Modelling, time_limit: float | None, fitter: Fitter
+) -> list[Recipe]:
+    shape, effort = Problem.of(train).shape, settings.effort
+    planned = [] if settings.candidates else plan.plan(shape, effort, time_limit)
+    if (
+        planned
+        and (share := plan.budget(shape, effort, time_limit) / plan.budget(shape, effort)) < 1
+    ):
+        fitter.cut.append(f"the plan to {share:.0%} of its size")
     recipes = {recipe.name: recipe for recipe in [*planned, *named_recipes(settings)]}
     shared = [with_shared_settings(recipe, settings) for recipe in recipes.values()]
     return [Recipe("baseline", "baseline"), *shared]

@@ -9,7 +9,7 @@ def create_pipeline() -> Pipeline:
         [
             step(
                 nodes.plan_candidates,
-                ["train_rows", "params:modelling", "params:compute.time_limit"],
+                ["train_rows", "params:modelling", "params:compute.time_limit", "fitter"],
                 "plan",
             ),
             step(

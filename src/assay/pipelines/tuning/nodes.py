@@ -28,16 +28,13 @@ def tune_leader(
     if settings.candidate and settings.candidate not in tunable:
         hint = suggestion(settings.candidate, tunable)
         raise AssayError(f'tuning.candidate: "{settings.candidate}" has no fit or no space. {hint}')
-    choices = [tunable[settings.candidate]] if settings.candidate else list(tunable.values())
-    counts = [
-        plan.trial_count(problem.shape, modelling.effort, choice.recipe)
-        if settings.trials is None
-        else settings.trials
-        for choice in choices
-    ]
-    # The best candidate whose trials the effort can afford.
-    for start, count in zip(choices, counts, strict=True):
-        if count or (settings.sampler == "grid" and settings.trials is None):
+    # The best candidate whose trials the effort can afford, if it is among the leaders.
+    for start in [tunable[settings.candidate]] if settings.candidate else [*tunable.values()][:3]:
+        count = settings.trials
+        if count is None:
+            count = plan.trial_count(problem.shape, modelling.effort, candidates, start)
+        if count or (settings.trials is None and settings.sampler == "grid"):
             tuned, trials = search(problem, start, count, metric, settings, fitter, seed)
             return tuned, trials, trials
-    return [], *[pd.DataFrame(columns=TRIAL_COLUMNS)] * 2  # type: ignore[return-value]
+    no_trials = pd.DataFrame(columns=TRIAL_COLUMNS)
+    return [], no_trials, no_trials
