@@ -1,5 +1,6 @@
 """The real pipelines from ingestion to the gate, with no files and no MLflow, for many runs."""
 
+import logging
 import warnings
 from contextlib import closing
 from typing import Any
@@ -18,6 +19,7 @@ from assay.pipelines import stages
 from assay.tables.layout import RawTable
 from assay.workspace import PACKAGED_CONF
 
+logging.getLogger("kedro").setLevel(logging.CRITICAL)
 RESULTS = ("model", "study", "operating_points", "test_result", "verdict")
 
 

@@ -1,5 +1,7 @@
 """The `assay` command. It imports nothing heavy until a command has valid arguments."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -58,6 +60,10 @@ _cluster = click.option("--cluster", metavar="ADDRESS", help="A Dask scheduler, 
 @click.version_option(assay.__version__)
 def main() -> None:
     """From a table of inspection records to a tested, registered model and an honest report."""
+    # The libraries make a million long-lived objects. Searching them for garbage again and
+    # again, and once more at the exit, would take two seconds.
+    gc.set_threshold(100_000, 50, 100)
+    atexit.register(gc.freeze)
 
 
 @main.command()

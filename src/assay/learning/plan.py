@@ -51,7 +51,7 @@ def plan(shape: Shape, effort: Effort, time_limit: float | None = None) -> list[
 def trial_count(shape: Shape, effort: Effort, fitted: list[Candidate], start: Candidate) -> int:
     """Early stopping leaves much of the budget unspent on noisy tables. Tuning gets a part."""
     left = budget(shape, effort) - sum(candidate.work(shape) for candidate in fitted)
-    count = min(LEVELS[effort].trials, int(0.6 * left / (start.work(shape) + 0.05)))
+    count = min(LEVELS[effort].trials, int(0.35 * left / (start.work(shape) + 0.05)))
     return count if count >= 3 else 0
 
 

@@ -67,7 +67,7 @@ def _linear_stack(scores: np.ndarray, y: np.ndarray) -> Pool:
     estimates = scores[:, :, 0]
     centres = estimates.mean(axis=1)
     # A pull towards the plain average, worth a few rows, steadies members that are much alike.
-    pull = np.sqrt(20 * np.mean((estimates - y) ** 2, axis=1).min()) * np.eye(len(scores))
+    pull = np.sqrt(50 * np.mean((estimates - y) ** 2, axis=1).min()) * np.eye(len(scores))
     design = np.vstack([(estimates - centres[:, None]).T, pull])
     weights = optimize.nnls(design, np.concatenate([y - y.mean(), pull.mean(axis=1)]))[0]
     return Pool(weights, np.array([y.mean() - weights @ centres]))
@@ -81,7 +81,7 @@ def _logistic_stack(scores: np.ndarray, y: np.ndarray) -> Pool:
     truth = np.eye(classes)[:, y.astype(int)]
     start = np.concatenate([np.full(members, 1 / members), np.zeros(classes)])
     stiffness = np.concatenate(
-        [np.full(members, 10.0 if members > 1 else 1.0), np.full(classes, 2.0 * classes)]
+        [np.full(members, 30.0 if members > 1 else 1.0), np.full(classes, 2.0 * classes)]
     )
 
     def loss_and_gradient(values: np.ndarray) -> tuple[float, np.ndarray]:

@@ -146,7 +146,8 @@ class _Splitter:
         test = 0.0 if self.given_test.any() else settings.test_size or (0.15 if single else 0.2)
         if single:
             return 1 - test - settings.validation_size, test, [settings.validation_size]
-        folds = settings.folds or (8 if len(rows) * (1 - test) <= 2500 and not ordered else 5)
+        cheap = len(rows) * (1 - test) <= 2500 and self.typed.schema.task != "multiclass"
+        folds = settings.folds or (8 if cheap and not ordered else 5)
         units = len(pd.unique(self.units[rows])) - bool(test) - ordered
         folds = max(2, min(folds, units))
         warm_up = WARM_UP * (1 - test) * ordered

@@ -112,7 +112,7 @@ def round_cost(shape: Shape, settings: Settings) -> float:
     bins *= 0.4 if settings.get("extra_trees") else 1
     by_row = log2(leaves) * (3.6e-9 + 5.9e-10 * columns) + 1.3e-8 * bool(shape.classes)
     return shape.outputs * (
-        2.4e-5 + shape.rows * by_row + leaves * (4.3e-6 + 5.9e-10 * columns * bins)
+        2.4e-5 + shape.rows * by_row + leaves * (4.3e-6 + 9e-10 * columns * bins)
     )
 
 

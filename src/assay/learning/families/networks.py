@@ -76,7 +76,7 @@ def _cost(shape: Shape, settings: Settings) -> float:
     width, batch = settings["width"], settings["batch_size"]
     weights = width * (shape.width + width * (settings["depth"] - 1) + shape.outputs)
     steps = settings["rounds"] * min(STEPS_IN_A_ROUND, 3 * ceil(shape.rows / batch))
-    return steps * (1.2e-4 + weights * (6e-9 + batch * 1e-10))
+    return steps * (1.8e-4 + weights * (6e-9 + batch * 1.5e-10))
 
 
 MLP = Family(
