@@ -11,7 +11,7 @@ from assay.learning.problem import Problem
 from assay.storage import stored
 
 ROW_SHARES = (1 / 8, 1 / 4, 1 / 2)
-FEWEST_ROWS = 200
+FEWEST_ROWS = 500
 COLUMNS = ["x", "training", "validation"]
 
 
@@ -41,10 +41,13 @@ def trace_curves(
     setting, values = leader.recipe.family.capacity or ("", [])
     recipes = [leader.recipe.changed(**{setting: value}) for value in values]  # type: ignore[arg-type]
 
+    # Like the leader, these fits will stop before their last round.
+    used = leader.work(problem.shape) / max(leader.recipe.cost(problem.shape) * (fold + 1), 1e-9)
+
     def cost(rows: int) -> float:
         sizes = [(leader.recipe, max(1, int(2 * share * rows))) for share in ROW_SHARES]
         sizes += [(recipe, rows) for recipe in recipes]
-        return sum(recipe.cost(replace(problem.shape, rows=size)) for recipe, size in sizes)
+        return used * sum(recipe.cost(replace(problem.shape, rows=size)) for recipe, size in sizes)
 
     rows = len(learned)
     while rows > FEWEST_ROWS and cost(rows) > budget:

@@ -31,7 +31,7 @@ LEVELS: dict[Effort, Level] = {
 }
 USUAL_CELLS = 250_000
 FEWEST_ROUNDS = 40
-CURVE_SHARE = 0.04
+CURVE_SHARE = 0.1
 # CPU seconds of fitting that one second of a time limit pays for.
 SECONDS_OF_A_LIMIT = 1.2
 

@@ -32,7 +32,8 @@ TRIAL_COLUMNS = [
     "state",
     "metric",
     "value",
-    "first_folds",
+    "untuned",
+    "change_on_first_folds",
     "folds",
     "seconds",
     "settings",
@@ -68,8 +69,8 @@ def search(
         return float(fold_scores(problem, metric, candidate.scores).mean())
 
     # The untuned candidate sets the first bar, so that even the first batch can be pruned.
-    bar = {len(first): value(replace(start, fits=start.fits[: len(first)]))}
-    study.add_trial(optuna.create_trial(value=value(start), intermediate_values=bar))
+    untuned, bar = value(start), value(replace(start, fits=start.fits[: len(first)]))
+    study.add_trial(optuna.create_trial(value=untuned, intermediate_values={len(first): bar}))
     if settings.sampler == "grid":
         grid = ParameterGrid({name: _grid(entry) for name, entry in given.items()})
         trials = min(settings.trials or len(grid), len(grid))
@@ -111,7 +112,8 @@ def search(
             records.append(
                 [
                     *facts,
-                    early.get(trial, np.nan),
+                    untuned,
+                    early.get(trial, np.nan) - bar,
                     len(candidate.fits),
                     candidate.seconds,
                     json.dumps(trial.params),

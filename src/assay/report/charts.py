@@ -42,14 +42,14 @@ def draw_all(story: Story) -> dict[str, Figure]:
     capacity = named_axis(
         map("{:g}".format, curves.by_capacity["x"]), title=f"{curves.setting} (simple to rich)"
     )
+    sizes = {"title": "training rows", "type": "log", "tickformat": ",d"}
+    sizes["tickvals"] = curves.by_rows["x"].tolist()
     figures = {
         "split": _split(story),
         "leaderboard": _leaderboard(study.selection.leaderboard),
         "members": ranked_bars(members.index, 100 * members, "weight (%)"),
         "validation_curve": _two_curves(by_capacity, capacity, loss),
-        "learning_curve": _two_curves(
-            curves.by_rows, {"title": "training rows", "rangemode": "tozero"}, loss
-        ),
+        "learning_curve": _two_curves(curves.by_rows, sizes, loss),
         "importance": ranked_bars(
             importance["column"],
             importance["loss_increase"],
@@ -64,7 +64,7 @@ def draw_all(story: Story) -> dict[str, Figure]:
         figures["loss_curve"]["layout"]["shapes"] = [shape]
     if len(epochs := curves.network_by_round):
         figures["network_curve"] = _two_curves(epochs, {"title": "epoch"}, "loss", "lines")
-    if (study.trials["state"] == "complete").any():
+    if len(study.trials):
         figures["tuning"] = _tuning(study.trials)
     if len(effects):
         figures["settings"] = ranked_bars(
@@ -72,8 +72,9 @@ def draw_all(story: Story) -> dict[str, Figure]:
         )
     if len(story.slices):
         figures["pareto"] = _pareto(story)
-    for place, (name, curve) in enumerate(study.insight.what_if.groupby("column", sort=False)):
-        figures[f"what_if_{place}"] = _what_if(str(name), curve)
+    what_if = study.insight.what_if
+    for place, (name, curve) in enumerate(what_if.groupby("column", sort=False)):
+        figures[f"what_if_{place}"] = _what_if(str(name), curve, what_if["mean_score"])
     return figures | RESULT_CHARTS[story.task.name](story.run)
 
 
@@ -125,17 +126,18 @@ def _two_curves(table: pd.DataFrame, x: dict, y: str, mode: str = "lines+markers
 
 
 def _tuning(trials: pd.DataFrame) -> Figure:
-    done, metric = trials[trials["state"] == "complete"], trials["metric"].iloc[0]
-    best = sign(metric) * (sign(metric) * done["value"]).cummax()
-    ended = trials.loc[trials["state"] != "complete", "trial"]
-    worst = sign(metric) * (sign(metric) * done["value"]).min()
+    metric, untuned = trials["metric"].iloc[0], trials["untuned"].iloc[0]
+    done, ended = (trials[trials["state"] == state] for state in ("complete", "pruned"))
+    values = pd.Series([untuned, *trials["value"].where(trials["state"] == "complete")])
+    best = sign(metric) * (sign(metric) * values).cummax().ffill()
+    projected = untuned + ended["change_on_first_folds"]
     traces = [
-        dots(done["trial"], done["value"], "trial", PALE_BLUE),
-        line([*done["trial"], trials["trial"].max()], [*best, best.iloc[-1]], "best so far"),
-        dots(ended, np.full(len(ended), worst), "ended early", GREY, 7, symbol="x")
-        | {"hoverinfo": "x"},
+        line(best.index, best, "best so far"),
+        dots(done["trial"], done["value"], "finished"),
+        dots(ended["trial"], projected, "ended early (projected)", GREY, 7, symbol="x"),
+        dots([0], [untuned], "untuned", AMBER),
     ]
-    traces[1]["line"]["shape"] = "hv"
+    traces[0]["line"]["shape"] = "hv"
     x = {"title": "trial", "dtick": len(trials) // 12 + 1}
     return chart(traces, x, metric_title(metric), 250, legend=True)
 
@@ -159,9 +161,12 @@ def _pareto(story: Story) -> Figure:
     return chart(traces, x, {"ticksuffix": "%", "range": [0, 104]}, 300, legend=True)
 
 
-def _what_if(name: str, curve: pd.DataFrame) -> Figure:
+def _what_if(name: str, curve: pd.DataFrame, all_scores: pd.Series) -> Figure:
     title, output = labels([name], 40)[0], curve["output"].iloc[0]
-    y = f"score of {labels([output], 18)[0]}" if output else "prediction"
+    # One scale for all, so that a column of little effect looks flat.
+    margin = 0.06 * np.ptp(all_scores)
+    y: dict = {"range": [all_scores.min() - margin, all_scores.max() + margin]}
+    y |= {"title": f"score for “{labels([output], 16)[0]}”" if output else "prediction"}
     if curve["level"].any():
         trace = dots(np.arange(len(curve)), curve["mean_score"], "", size=10)
         return chart([trace], named_axis(curve["level"], title=title), y, 210)

@@ -77,34 +77,37 @@ def of_rounds(curves: Curves) -> str:
     return f"The learning rate suits. The model of round {stop:,} was kept; after it, {after}."
 
 
-def of_tuning(trials: pd.DataFrame, leaderboard: pd.DataFrame) -> str:
-    finished = trials[trials["state"] == "complete"]
-    if finished.empty:
-        return "No trial was finished: this effort spends its time on different families instead."
-    metric, start = (
-        finished["metric"].iloc[0],
-        finished["candidate"].iloc[0].rpartition("_trial_")[0],
+def of_tuning(trials: pd.DataFrame) -> str:
+    if trials.empty:
+        return "No trial was run: the effort went into different families instead."
+    first, finished = trials.iloc[0], trials.loc[trials["state"] == "complete", "value"]
+    metric, start = first["metric"], first["candidate"].rpartition("_trial_")[0]
+    tried = (
+        f"{counted(len(trials), 'trial')} of {start}, {len(trials) - len(finished)} ended early."
     )
-    scores = leaderboard.set_index("candidate")["fold_mean"]
-    best = sign(metric) * (sign(metric) * scores.reindex(finished["candidate"])).max()
+    best = sign(metric) * (sign(metric) * finished).max()
+    if not sign(metric) * (best - first["untuned"]) > 0:
+        return (
+            f"{tried} None beat the untuned {metric_title(metric)} of {figure(first['untuned'])}."
+        )
     return (
-        f"{counted(len(trials), 'trial')} of {start}, {len(trials) - len(finished)} of them ended "
-        "early. "
-        f"The best has a {metric_title(metric)} of {figure(best)}, against {figure(scores[start])} "
-        "untuned."
+        f"{tried} The best improved the {metric_title(metric)} from {figure(first['untuned'])} to "
+        f"{figure(best)}."
     )
 
 
 def setting_effects(trials: pd.DataFrame) -> pd.Series:
     """The share of the trials' variation that each setting explains alone, in up to three bands."""
-    trials = trials[trials["first_folds"].notna()]
-    if len(trials) < 4 or trials["first_folds"].nunique() < 2:
+    trials = trials[trials["change_on_first_folds"].notna()]
+    if len(trials) < 4 or trials["change_on_first_folds"].nunique() < 2:
         return pd.Series(dtype=float)
-    ranks = trials["first_folds"].rank().to_numpy()
+    changes = trials["change_on_first_folds"].to_numpy()
     effects = {}
     for name, values in pd.DataFrame(map(json.loads, trials["settings"])).items():
         bands = values.astype("str")
         if values.dtype.kind in "if":
             bands = np.ceil(values.rank(pct=True) * (2 if len(trials) < 9 else 3))
-        effects[name] = pd.Series(ranks).groupby(bands).transform("mean").var(ddof=0) / ranks.var()
+        effects[name] = (
+            pd.Series(changes).groupby(bands).transform("mean").var(ddof=0) / changes.var()
+        )
     return pd.Series(effects).sort_values()

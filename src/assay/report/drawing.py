@@ -72,6 +72,7 @@ def chart(
         own = {"title": given} if isinstance(given, str) else given
         title = {"text": own.get("title", ""), "standoff": 8, "font": {"size": 12}}
         plain = {"gridcolor": GRID, "zeroline": False, "automargin": True, "fixedrange": True}
+        plain |= {"ticks": "outside", "ticklen": 5, "tickcolor": "white"}
         return plain | own | {"title": title}
 
     return {

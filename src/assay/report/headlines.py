@@ -30,7 +30,7 @@ class Headline:
 
 
 def _per_thousand(share: float) -> str:
-    return f"{1000 * share:,.{1 if 0 < share < 0.01 else 0}f}"
+    return f"{1000 * share:,.{1 if 0 < share < 0.03 else 0}f}"
 
 
 def _rivals(
@@ -74,7 +74,7 @@ def _rivals(
 
 def _binary(run: Run) -> Headline:
     test, intervals, unit = run.holdout.metrics, run.holdout.intervals, run.verdict.settings["unit"]
-    rate, positive = test["defect_rate"], run.model.task.labels[1]
+    rate, positive = test["defect_rate"], run.model.schema.defect
 
     def card(metric: str, share: float, label: str, tone: str) -> Card:
         ends = " to ".join(_per_thousand(share * end) for end in intervals[metric])

@@ -130,7 +130,7 @@ class Story:
             "validation_curve": diagnoses.of_capacity(curves),
             "learning_curve": diagnoses.of_rows(curves),
             "loss_curve": diagnoses.of_rounds(curves),
-            "tuning": diagnoses.of_tuning(self.study.trials, self.study.selection.leaderboard),
+            "tuning": diagnoses.of_tuning(self.study.trials),
         }
 
     @property

@@ -74,6 +74,12 @@ class Schema:
     def target(self) -> Column:
         return self.with_role("target")[0]
 
+    @property
+    def defect(self) -> str:
+        """What to call a positive row. A label such as 1 or yes says nothing by itself."""
+        label = self.labels[-1]
+        return self.target.name if label_key(label) in ("1", "true", "yes", "y") else label
+
     @cached_property
     def features(self) -> list[Column]:
         return self.with_role("feature")

@@ -241,9 +241,9 @@ class _Splitter:
         size = len(rows) // unit_rules.NEIGHBOUR_BLOCKS
         self.units = unit_rules.blocks(self.copies, size)
         message = (
-            f"Consecutive rows differ only {likeness:.0%} as much as any two rows, as in a log, so "
-            f"a random split would flatter. Blocks of {size} neighbours were kept together. If the "
-            "file is in order of time, --split time is stricter."
+            f"In many columns, consecutive rows differ only {likeness:.0%} as much as any two, as "
+            f"in a log, so a random split would flatter. Blocks of {size} neighbours were kept "
+            "together. If the file is in order of time, --split time is stricter."
         )
         self.findings.append(Finding("similar_neighbours", message))
         return True

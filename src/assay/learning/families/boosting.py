@@ -139,7 +139,7 @@ LIGHTGBM = Family(
     more_settings=lambda: set(_main_names()),
     scaling="keep_gaps",
     categories="native",
-    capacity=("num_leaves", [2, 4, 16, 64]),
+    capacity=("num_leaves", [2, 4, 12, 40]),
     rounds_setting="num_iterations",
 )
 HIST_GRADIENT_BOOSTING = Family(

@@ -1,4 +1,4 @@
-const data = JSON.parse(document.getElementById("data").textContent);
+const data = JSON.parse(document.getElementById("embedded").textContent);
 
 for (const place of document.querySelectorAll("[data-figure]")) {
   const figure = data.figures[place.dataset.figure];
