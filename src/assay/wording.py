@@ -23,7 +23,8 @@ def figure(value: float) -> str:
     size = abs(value)
     if size >= 1e9 or 0 < size < 1e-3:
         return f"{value:.2g}"
-    return f"{value:,.{4 if 0 < size < 0.1 else 3 if size < 10 else 2 if size < 100 else 1 if size < 1000 else 0}f}"
+    decimals = sum(size < limit for limit in (10, 100, 1000)) + (0 < size < 0.1)
+    return f"{value:,.{decimals}f}"
 
 
 def span(interval: list[float]) -> str:
