@@ -69,3 +69,8 @@ def test_the_receipts_command_gives_the_same_settings(monkeypatch):
     assert CliRunner().invoke(main, words[1:]).exit_code == 0
     given, _, _ = (seen.pop(name) for name in ("params", "workspace", "env"))
     assert settings(merged(nested(given), from_flags(**seen))) == original
+
+
+@pytest.mark.parametrize("login", ["ann:pw@", "KEY:ab/c+d@", "token@"])
+def test_messages_hold_no_credentials(login):
+    assert str(AssayError(f"s3://{login}host/a.csv?sig=1 failed")) == "s3://host/a.csv failed"

@@ -113,3 +113,16 @@ def test_monitor_exits_with_1_on_an_alarm(trained, tmp_path):
     found = json.loads((tmp_path / "monitor.json").read_text())
     assert found["alarms"][0]["columns"] == ["sensor_4"]
     assert found["performance"]["rows"] == 800
+
+
+def test_serials_from_a_workbook_keep_their_digits(trained, tmp_path):
+    NEW.assign(serial=2024010100100 + NEW.index, batch=[1001, "1002A"] * 25).to_excel(
+        tmp_path / "new.xlsx", index=False
+    )
+    scored = as_text(assay.predict(tmp_path / "new.xlsx", tmp_path / "out.csv", workspace=trained))
+    assert scored.loc[0, ["serial", "batch"]].tolist() == ["2024010100100", "1001"]
+
+
+def test_monitor_refuses_labels_that_it_does_not_know(trained, tmp_path):
+    with pytest.raises(assay.AssayError, match='has "NOK"'):
+        assay.monitor(inspections().replace("fail", "NOK"), tmp_path, workspace=trained)

@@ -80,9 +80,9 @@ def train(
     if is_new and not env and "tracking" not in settings:
         # On another core, while this one imports.
         embedded.begin_creating(home.store)
-    catalog = _run(home, env, "__default__", settings)
-    home.save_flags(settings)
-    return _result(home, catalog)
+    result = _result(home, _run(home, env, "__default__", settings))
+    home.save_flags(settings, result.name)
+    return result
 
 
 def threshold(
@@ -96,10 +96,10 @@ def threshold(
     """Register the champion again with another threshold policy. Nothing is fitted."""
     home = trained_workspace(workspace, env)
     change = flags.merged(flags.nested(params or {}), flags.from_flags(threshold=policy))
-    catalog = _run(home, env, "threshold", _later_settings(home, name, change))
-    if home.flags_file.exists():
-        home.save_flags(flags.merged(home.saved_flags(), change))
-    return _result(home, catalog)
+    result = _result(home, _run(home, env, "threshold", _later_settings(home, name, change)))
+    if trained_with := home.saved_flags(result.name):
+        home.save_flags(flags.merged(trained_with, change), result.name)
+    return result
 
 
 def predict(
@@ -234,8 +234,12 @@ def trained_workspace(workspace: Folder, env: str | None, model: object = None) 
 def _later_settings(home: Workspace, name: str | None, change: Tree) -> Tree:
     """Training's flags still hold, except for those that chose a model or a machine."""
     kept = {
-        key: value for key, value in home.saved_flags().items() if key not in ("name", "compute")
+        key: value
+        for key, value in home.saved_flags(name).items()
+        if key not in ("name", "compute")
     }
+    # A name that this workspace never trained may still be on its team's server.
+    kept = {key: value for key, value in home.saved_flags().items() if key == "tracking"} | kept
     return flags.merged(kept, change, flags.from_flags(name=name), {"use_saved_flags": False})
 
 

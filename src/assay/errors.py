@@ -22,7 +22,7 @@ class AssayError(ClickException, ValueError):
 
 def without_credentials(text: str) -> str:
     """Remove the user, password and query, which may hold a token, from each URI in the text."""
-    text = re.sub(r"(?<=://)[^\s/]+@", "", text)
+    text = re.sub(r"(?<=://)([^\s/:]+:(?!\d+/)\S*|[^\s/]+)@", "", text)
     return re.sub(r"(\w://[^\s?\"]+)\?[^\s\"]+", r"\1", text)
 
 

@@ -72,7 +72,7 @@ class Reading(Section):
     sheet: int | str | None
     header_row: PositiveInt | None
     encoding: str | None
-    delimiter: Annotated[str, Field(min_length=1, max_length=1)] | None
+    delimiter: Annotated[str, Field(pattern=r"^[\t -~]$")] | None
     decimal: Literal["point", "comma"] | None
     day_first: bool | None
 

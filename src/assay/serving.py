@@ -77,8 +77,6 @@ def _parse(body: bytes) -> tuple[RawTable, bool]:
             case _:
                 raise ValueError("it has neither")
         explain = bool(request.get("params", {}).get("explain"))
-        if any(isinstance(cell, list | dict) for cell in frame.to_numpy().flat):
-            raise ValueError("a cell holds a list or an object")
     except (ValueError, TypeError, AttributeError, RecursionError) as error:
         raise AssayError(
             f'{NAME} must be CSV, or JSON with "dataframe_records" or "dataframe_split": {error}.'

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import quote
 
 import yaml
 from filelock import FileLock, Timeout
@@ -87,19 +88,26 @@ class Workspace:
             write_text(self.path / "conf" / "base" / "parameters.yml", _SETTINGS_HEADER + commented)
             shutil.copy(PACKAGED_CONF / "logging.yml", self.path / "conf")
 
-    def saved_flags(self) -> Tree:
-        if not self.flags_file.exists():
+    def _flags_of(self, model: str | None) -> Path:
+        return (
+            self.store / "flags" / f"{quote(model, safe='')[:200]}.yml"
+            if model
+            else self.flags_file
+        )
+
+    def saved_flags(self, model: str | None = None) -> Tree:
+        """The latest training's, or those that the named model was last trained with."""
+        if not (file := self._flags_of(model)).exists():
             return {}
         try:
-            return dict(yaml.safe_load(self.flags_file.read_text(encoding="utf-8")) or {})
+            return dict(yaml.safe_load(file.read_text(encoding="utf-8")) or {})
         except (yaml.YAMLError, ValueError, TypeError):
-            raise AssayError(f"{self.flags_file} is damaged. Delete it.") from None
+            raise AssayError(f"{file} is damaged. Delete it.") from None
 
-    def save_flags(self, flags: Tree) -> None:
+    def save_flags(self, flags: Tree, model: str) -> None:
         header = "# Written by `assay train`, and replaced by the next one.\n"
-        write_text(
-            self.flags_file, header + yaml.safe_dump(flags, allow_unicode=True, sort_keys=False)
-        )
+        for file in (self.flags_file, self._flags_of(model)):
+            write_text(file, header + yaml.safe_dump(flags, allow_unicode=True, sort_keys=False))
 
     @contextmanager
     def locked(self) -> Iterator[None]:

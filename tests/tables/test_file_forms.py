@@ -209,6 +209,8 @@ def test_awkward_headers():
         (b"a,result\n", "has 0 rows"),
         (table_with(["1"]) + "\n1;2;3;4", "this row has 4"),
         (gzip.compress(table_with(["1"]).encode())[:-12], "damaged or cut short"),
+        ('a,b,c,result\n1,2,3,"pass\n' + "1,2,3,fail\n" * 30, "never closed"),
+        (table_with([f"24-01-{day:02}" for day in range(1, 29)]), "year first"),
         (b"PK\x03\x04 nothing", "does not open as a workbook"),
         (table_with(["1,5", "2.5"]), "both decimal points and decimal commas"),
         ("a,result\n" + "x" * 200_000 + ",1\n", "characters in one cell"),
@@ -220,3 +222,38 @@ def test_awkward_headers():
 def test_broken_and_oversized_files_are_refused(content, message):
     with pytest.raises(AssayError, match=f"parts.csv.*{message}"):
         typed_from_bytes(content)
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "kind"),
+    [
+        ("x", ["304", "316", "316L", *["304"] * 20], "category"),
+        ("x", ["<5", ">5"], "category"),
+        ("x", ["1.2.10", "1.3.11"], "category"),
+        ("x", [*(f"{n}.5" for n in range(12)), "ERR", "n.d.", "ERR"], "number"),
+        ("x", ["20260115", "20260116"], "number"),
+        ("date", ["20260115", "20260116"], "date"),
+    ],
+)
+def test_columns_that_resemble_another_type(name, cells, kind):
+    assert typed_from_bytes(name + table_with(cells)[1:]).schema.columns[0].kind == kind
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("finish,v\nGood,20\nPoor,21\nAverage,22\n", 3),
+        ("id,metal,v\nA1,steel,ERR\nA2,steel,1\nA3,iron,2\n", 3),
+        (",a,result\n0,1.5,pass\n1,2.5,fail\n", 2),
+        ("a,b\n" + "1,x\n" * 1_100_000 + "2,Stähle\n", 1_100_001),
+    ],
+    ids=[
+        "a grade called Average",
+        "a first row without numbers",
+        "a blank header",
+        "a late umlaut",
+    ],
+)
+def test_no_real_row_is_taken_for_something_else(text, rows):
+    cells = read_table(io.BytesIO(text.encode("cp1252")), "new.csv", Reading.automatic()).cells
+    assert (len(cells), ",".join(cells.iloc[-1])) == (rows, text.splitlines()[-1])

@@ -127,7 +127,14 @@ def test_a_test_result_that_contradicts_a_promise_fails_the_gate(workspace):
 
 
 def test_several_models_need_a_name(copy):
-    assay.train(inspections(classes=0), "result", name="strength", params=FAST, workspace=copy)
+    assay.train(
+        inspections(classes=0),
+        "result",
+        name="strength",
+        params=FAST | {"evaluation.requirements.rmse.max": 9},
+        workspace=copy,
+    )
+    assert assay.threshold(0.3, name="result", workspace=copy).promoted
     with pytest.raises(assay.AssayError, match="--name"):
         assay.load(workspace=copy)
     assert assay.load(name="strength", workspace=copy).task.name == "regression"

@@ -55,7 +55,14 @@ class Distribution:
         pooled = (self.rows * old + rows * new) / (self.rows + rows)
         # The likelihood-ratio test: unlike chi-squared, one row in a rare cell cannot set it off.
         statistic = 2 * (self.rows * stats.entropy(old, pooled) + rows * stats.entropy(new, pooled))
-        return float(index), float(stats.chi2.sf(statistic, max(used.sum() - 1, 1)))
+        chance = stats.chi2.sf(statistic, max(used.sum() - 1, 1))
+        # A plain move up or down shows sooner in the mean band than in the bands one by one.
+        bands = np.flatnonzero(used)
+        variance = (pooled @ bands**2 - (pooled @ bands) ** 2) * (1 / self.rows + 1 / rows)
+        if not self.categorical and variance > 0:
+            moved = stats.chi2.sf(((new - old) @ bands) ** 2 / variance, 1)
+            chance = min(1, 2 * chance, 2 * moved)
+        return float(index), float(chance)
 
 
 def _cells(values: np.ndarray, marks: np.ndarray, categorical: bool) -> np.ndarray:

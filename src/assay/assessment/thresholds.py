@@ -10,12 +10,13 @@ from scipy.special import betaincinv
 from assay.assessment.metrics import from_counts, ratio
 from assay.assessment.policies import PROMISES, Policy
 from assay.storage import stored
-from assay.tables.units import intraclass_correlation
+from assay.tables.units import effective_rows, intraclass_correlation
 
 MOST_POINTS = 1500
 # Out-of-fold scores have steered stopping, tuning and blending, and the best of many thresholds is
 # taken. Spending only this share of the allowed risk keeps promises true in the simulation.
 RISK_SPENT = 0.5
+FEWEST_FALSE_CALLS = 30  # from which to tell how they cluster
 
 
 @dataclass(frozen=True)
@@ -118,23 +119,31 @@ def _bound(
     tp, fp = table["tp"].to_numpy(), table["fp"].to_numpy()
     defect = rows.y == 1
     if policy.kind == "recall":
-        ranks = pd.Series(rows.score[defect]).rank().to_numpy()
-        alike = intraclass_correlation(ranks, rows.units[defect])
+        ranks, units = pd.Series(rows.score[defect]).rank().to_numpy(), rows.units[defect]
         behind = np.full(len(tp), defect.sum())
-        units = rows.units[defect]
+        worth = effective_rows(units, intraclass_correlation(ranks, units)) / len(units)
     else:
-        alike = intraclass_correlation(rows.y - rows.score, rows.units)
-        behind = tp + fp
-        units = rows.units[np.argsort(-rows.score, kind="stable")]
-    # Each row pairs with the earlier ones of its unit. Kish's design effect counts those pairs.
-    pairs = np.concatenate([[0], pd.Series(units).groupby(units).cumcount().cumsum()])[behind]
-    independent = behind / (1 + 2 * alike * ratio(pairs, behind))
+        behind, worth = tp + fp, _worth_of_a_flag(rows, policy.figures[0])
+    independent = worth * behind
     hits = independent * ratio(tp, behind)
     risk = RISK_SPENT * (1 - confidence)
     bound = np.nan_to_num(betaincinv(hits, independent - hits + 1, risk)) * (tp > 0)
     if policy.kind == "precision":
         bound = precision_at(bound, defect.mean(), defect_rate)
     return bound, independent
+
+
+def _worth_of_a_flag(rows: Validation, goal: float) -> float:
+    """As a share of an independent row, from how false calls cluster where the goal is just met."""
+    order = np.argsort(-rows.score, kind="stable")
+    false_calls = np.cumsum(rows.y[order] == 0)
+    within = false_calls <= np.maximum(
+        (1 - goal) * np.arange(1, len(order) + 1), FEWEST_FALSE_CALLS
+    )
+    flagged = order[: np.flatnonzero(within)[-1] + 1]
+    centred = rows.y[flagged] - rows.y[flagged].mean()
+    by_unit = np.bincount(pd.factorize(rows.units[flagged])[0], centred)
+    return min(1.0, (np.sum(centred**2) + 1e-9) / (np.sum(by_unit**2) + 1e-9))
 
 
 def _promise(

@@ -49,9 +49,9 @@ class CurrentChampion(InStore):
             if (version := registry.champion()) is None:
                 return None
             try:
-                return Champion(str(version.version), registry.load(version))
+                return Champion(str(version.version), version.run_id, registry.load(version))
             except AssayError as error:
-                return Champion(str(version.version), str(error))
+                return Champion(str(version.version), version.run_id, str(error))
 
         return champion
 

@@ -1,5 +1,6 @@
 """Files that go where the user says. Only a file that Assay wrote before is ever replaced."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -14,6 +15,7 @@ from assay.tables.reading import read_chunks
 from assay.tables.writing import write_table
 
 SIGNATURE = "Assay monitor"
+RESULT_COLUMNS = r"(.*\n)*prediction(\n(score.*|lower|upper))+\nunfamiliar(\nreview)?(\nreasons)?"
 
 
 def _refuse_to_replace(path: Path, is_ours: Callable[[Path], bool]) -> None:
@@ -24,12 +26,8 @@ def _refuse_to_replace(path: Path, is_ours: Callable[[Path], bool]) -> None:
 def _is_predictions(path: Path) -> bool:
     with suppress(AssayError), path.open("rb") as file:
         names = next(read_chunks(file, path.name, Reading.automatic())).cells.columns
-        # A column that the user added after Assay's last one makes the file theirs.
-        return {"prediction", "unfamiliar"} <= set(names) and names[-1] in (
-            "unfamiliar",
-            "review",
-            "reasons",
-        )
+        # A column that the user added among Assay's makes the file theirs.
+        return bool(re.fullmatch(RESULT_COLUMNS, "\n".join(names)))
     return False
 
 

@@ -1,7 +1,7 @@
 """Tables that come in: the example, a user's own, and new rows in chunks. None is written to."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
@@ -109,6 +109,8 @@ class ExampleTable(UserTable):
 class ChunkedTable(UserTable):
     """One file, or a folder's Parquet files in order of name, a chunk at a time."""
 
+    notes: Sequence[str] = ()
+
     def load(self) -> Iterator[RawTable]:
         with self._storage() as (storage, path):
             paths = [path]
@@ -118,4 +120,6 @@ class ChunkedTable(UserTable):
                 raise AssayError(f"The folder {self.name} holds no .parquet file. Name a file.")
             for each in paths:
                 with storage.open(each, "rb") as file:
-                    yield from read_chunks(file, without_credentials(each), self.reading)
+                    for chunk in read_chunks(file, without_credentials(each), self.reading):
+                        self.notes = chunk.notes
+                        yield chunk

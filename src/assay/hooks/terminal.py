@@ -58,9 +58,15 @@ class Terminal:
                 self._say(terminal_text.summary(data, self.catalog["report"].filepath))
             case "predictions":
                 file = self.catalog["predictions"]
+                self._say([("Note", note) for note in self.catalog["new_rows"].notes])
                 self._say(terminal_text.predicted(file.rows, file.flagged, file.filepath))
             case "monitor_summary":
                 self._say(terminal_text.monitored(data, self.catalog[dataset_name].filepath.parent))
+
+    @hook_impl
+    def after_dataset_loaded(self, dataset_name: str, data: Any) -> None:
+        if dataset_name == "monitored_rows":
+            self._say([("Note", note) for note in data.notes])
 
     @hook_impl
     def after_pipeline_run(self, pipeline: Pipeline) -> None:

@@ -20,9 +20,11 @@ from assay.learning.workers import allowed_cores, on_all_cores
 from assay.model.reference import Lineage, Reference
 from assay.parameters import Reading
 from assay.storage import stored
+from assay.tables.cells import as_text
 from assay.tables.layout import RawTable
 from assay.tables.names import match_headers
 from assay.tables.reading import read_table
+from assay.tables.roles import is_whole
 from assay.tables.schema import Schema
 
 ROWS_WORTH_THREADS = 1000
@@ -53,6 +55,8 @@ class Model:
         """Predictions for a data frame, whose index is kept, or for a file."""
         if isinstance(rows, pd.DataFrame):
             return self.predict_table(RawTable.of(rows), explain).set_axis(rows.index)
+        if not Path(rows).is_file():
+            raise AssayError(f"There is no file {rows}. Check the path.")
         with Path(rows).open("rb") as file:
             return self.predict_table(read_table(file, str(rows), Reading.automatic()), explain)
 
@@ -91,7 +95,7 @@ class Model:
             results["reasons"] = pd.array(self._reasons(x, flagged, unfamiliar), dtype="str")
         headers = match_headers(self.schema.passed_through, cells.columns)
         passed = {
-            free_name(name, results, "input"): cells[headers[name]].array
+            free_name(name, results, "input"): _as_it_came(cells[headers[name]])
             for name in self.schema.passed_through
             if name in headers
         }
@@ -107,6 +111,12 @@ class Model:
             odd = f"unfamiliar: {self.novelty.reason(x[row], features)}"
             reasons[row] = "; ".join(filter(None, [reasons[row], odd]))
         return reasons
+
+
+def _as_it_came(cells: pd.Series) -> Any:
+    """Workbooks hold the serial 17 as 17.0, and may mix numbers with text in one column."""
+    cells = cells.infer_objects() if cells.dtype == "object" else cells
+    return (as_text(cells) if cells.dtype == "object" or is_whole(cells) else cells).array
 
 
 def free_name(name: str, taken: Mapping[str, Any] | pd.DataFrame, note: str) -> str:

@@ -9,13 +9,14 @@ import pandas as pd
 
 from assay.assessment.drift import p_chart
 from assay.assessment.intervals import Bootstrap, Scored
-from assay.errors import AssayError
+from assay.errors import AssayError, quoted
 from assay.model.model import Model
 from assay.parameters import Monitoring, Reading
 from assay.tables.cells import group_keys
 from assay.tables.dates import is_day_first, read_dates
 from assay.tables.layout import RawTable
 from assay.tables.names import match_headers
+from assay.tables.schema import UNSEEN
 from assay.tables.units import blocks
 from assay.wording import figure, metric_title
 
@@ -58,6 +59,7 @@ def watch(model: Model, table: RawTable, reading: Reading, settings: Monitoring)
     binary = model.task.has_threshold
     flags = scores[:, 1] >= model.threshold if binary else marked
     chart = p_chart(flags[order], periods.iloc[order], risk)
+    _refuse_unknown_labels(model, table)
     performance = _performance(model, model.schema.targets(table, reading.decimal), scores, units)
     chart_of = "flagged" if binary else "unfamiliar"
     alarms = list(_alarms(drift, unfamiliar, risk, chart_of, chart, performance))
@@ -94,6 +96,17 @@ def _structure(
             piece.index.to_series().groupby(piece).transform("min") + 1
         ).astype("str")
     return order, units, periods
+
+
+def _refuse_unknown_labels(model: Model, table: RawTable) -> None:
+    target = model.schema.target
+    for header in match_headers([target.name], table.cells.columns).values():
+        unknown = table.cells[header][target.codes(table.cells[header]) == UNSEEN].unique()
+        if model.task.classifies and len(unknown):
+            raise AssayError(
+                f'"{header}" in {table.name} has {quoted(unknown)}, and the model knows '
+                f"{quoted(target.levels)}. Spell them so, or leave those cells empty."
+            )
 
 
 def _performance(

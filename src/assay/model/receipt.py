@@ -1,6 +1,5 @@
 """What it takes to repeat a run: its data, settings and library versions."""
 
-import json
 import platform
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -18,7 +17,7 @@ from assay.tables.splits import Split
 def receipt(
     table: TypedTable, split: Split, settings: Parameters, defaults: dict[str, Any], fitter: Fitter
 ) -> dict[str, Any]:
-    parameters = json.loads(without_credentials(settings.model_dump_json(indent=0)))
+    parameters = _cleaned(settings.model_dump())
     parts = split.table["part"].value_counts().to_dict()
     return {
         "name": settings.name or table.schema.target.name,
@@ -40,3 +39,9 @@ def receipt(
         "fits_reused": fitter.reused,
         "cut": list(dict.fromkeys(fitter.cut)),
     }
+
+
+def _cleaned(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _cleaned(entry) for key, entry in value.items()}
+    return without_credentials(value) if isinstance(value, str) else value

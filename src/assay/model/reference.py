@@ -1,6 +1,6 @@
 """What a model remembers of its training rows, without holding any of them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -44,28 +44,29 @@ class Lineage:
     """Hashes of the rows and groups that were learned from, to keep later comparisons fair."""
 
     rows: np.ndarray
-    by_position: bool
+    # Where many parts have the same values, a row is told apart by its ID or else by its place.
+    values_repeat: bool
+    id_column: str | None
     groups: np.ndarray
 
     @classmethod
     def of(cls, train: Part) -> "Lineage":
         table, group = train.table, train.table.schema.name_of("group")
-        by_position = repeats_are_natural(table.x)
         groups = _group_hashes(table.rows[group].dropna()) if group else np.zeros(0, np.uint64)
-        return cls(
-            _identities(table.x, table.rows.index, by_position), by_position, np.unique(groups)
+        rule = cls(
+            groups[:0], repeats_are_natural(table.x), table.schema.name_of("id"), np.unique(groups)
         )
+        return replace(rule, rows=rule._identities(table.x, table.rows))
 
-    def learned_from(
-        self, x: np.ndarray, positions: pd.Index, groups: pd.Series | None
-    ) -> np.ndarray:
-        known = np.isin(_identities(x, positions, self.by_position), self.rows)
-        return known if groups is None else known | np.isin(_group_hashes(groups), self.groups)
+    def learned_from(self, x: np.ndarray, rows: pd.DataFrame, group: str | None) -> np.ndarray:
+        known = np.isin(self._identities(x, rows), self.rows)
+        return known | np.isin(_group_hashes(rows[group]), self.groups) if group else known
 
-
-def _identities(x: np.ndarray, positions: pd.Index, by_position: bool) -> np.ndarray:
-    # Where many parts have the same values, only its place in the table tells a row apart.
-    return row_hashes(np.column_stack([x, positions]) if by_position else x)
+    def _identities(self, x: np.ndarray, rows: pd.DataFrame) -> np.ndarray:
+        if not self.values_repeat:
+            return row_hashes(x)
+        marks = _group_hashes(rows[self.id_column]) if self.id_column in rows else rows.index
+        return row_hashes(np.column_stack([x, marks]))
 
 
 def _group_hashes(groups: pd.Series) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Comparing a new model with the champion, on the test rows that neither has learned from."""
 
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
@@ -18,6 +19,7 @@ FEWEST_ROWS = 20
 @dataclass(frozen=True)
 class Champion:
     version: str
+    run_id: str
     model: Model | str  # or why it does not load
 
 
@@ -25,6 +27,7 @@ class Champion:
 @dataclass(frozen=True)
 class Rivalry:
     version: str
+    run_id: str
     obstacle: str | None = None
     same_scores: bool = False
     rows: int = 0
@@ -35,30 +38,29 @@ class Rivalry:
 
 def compare_with_champion(model: Model, ours: Scored, study: Study, champion: Champion) -> Rivalry:
     rival, table = champion.model, study.test.table
+    outcome = partial(Rivalry, champion.version, champion.run_id)
     if isinstance(rival, str):
-        return Rivalry(champion.version, f"it does not load ({rival})")
+        return outcome(f"it does not load ({rival})")
     if _outcomes(rival) != _outcomes(model):
-        return Rivalry(champion.version, "it predicts another target or other labels")
+        return outcome("it predicts another target or other labels")
     try:
         x = rival.schema.matrix(RawTable(table.rows, table.name))
     except AssayError:
-        return Rivalry(champion.version, f"it needs columns that {table.name} lacks")
+        return outcome(f"it needs columns that {table.name} lacks")
     scores = rival.scores(x)
     if np.allclose(scores, ours.scores, rtol=1e-9, atol=1e-9):
-        return Rivalry(champion.version, same_scores=True)
+        return outcome(same_scores=True)
     group = match_headers([rival.schema.name_of("group") or ""], table.rows.columns).values()
     # Where this split lets groups cross, both models have seen them.
     whole = (
         "groups_shared" not in study.data.audit or not study.data.audit["groups_shared"].iloc[-1]
     )
-    groups = table.rows[next(iter(group))] if group and whole else None
-    fair = ~rival.lineage.learned_from(x, table.rows.index, groups)
+    fair = ~rival.lineage.learned_from(x, table.rows, next(iter(group), None) if whole else None)
     y = table.y[fair]
     if len(y) < min(FEWEST_ROWS, len(fair)) or len(np.unique(y)) < 2:
-        return Rivalry(champion.version, f"only {len(y)} of the test rows are new to it")
+        return outcome(f"only {len(y)} of the test rows are new to it")
     ours, theirs = Scored(ours.scores[fair], ours.threshold), Scored(scores[fair], rival.threshold)
-    return Rivalry(
-        champion.version,
+    return outcome(
         rows=len(y),
         ours=model.task.measure(y, ours.scores, ours.threshold),
         theirs=model.task.measure(y, theirs.scores, theirs.threshold),

@@ -3,18 +3,18 @@
 import numpy as np
 import pandas as pd
 
-from assay.tables.dates import looks_like_dates
+from assay.tables.dates import looks_like_compact_dates, looks_like_dates
 from assay.tables.names import GAPS, label_key, spelling
 from assay.tables.numbers import looks_numeric, spread_sample
 from assay.tables.schema import Kind
 
 
-def infer_kind(cells: pd.Series) -> Kind:
+def infer_kind(name: str, cells: pd.Series) -> Kind:
     sample = spread_sample(cells, 500)
     if len(sample) < len(cells) and (sample.isna() | (sample == "")).mean() > 0.9:
         sample = spread_sample(cells[cells.notna() & (cells != "")], 500)
     if looks_numeric(sample):
-        return "number"
+        return "date" if looks_like_compact_dates(name, sample) else "number"
     return "date" if looks_like_dates(sample) else "category"
 
 

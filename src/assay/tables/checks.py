@@ -21,6 +21,7 @@ def check_rows(split: Split, train: Part, test: Part) -> list[Finding]:
     return [
         *_excluded(split),
         *_identifiers(train),
+        *_units_in_cells(train),
         *_duplicates(train),
         *_rare_classes(train),
         *_few_groups(train, test),
@@ -60,6 +61,22 @@ def _identifiers(train: Part) -> Iterator[Finding]:
         listed = "; ".join(f'"{column.name}" ({column.reason})' for column in unusable[:6])
         message = f"{len(unusable):,} column(s) are not used: {listed}{' …' * (len(unusable) > 6)}"
         yield Finding("columns_unused", message, [column.name for column in unusable], "note")
+
+
+def _units_in_cells(train: Part) -> Iterator[Finding]:
+    columns = [c.name for c in train.table.schema.with_role("feature", "id") if c.kind != "number"]
+    samples = {name: train.table.rows[name].dropna().head(200).astype("str") for name in columns}
+    found = [
+        name
+        for name, text in samples.items()
+        if text.nunique() > 10 and text.str.fullmatch(r"\D?-?\d*[.,]\d+ ?\D{0,6}").mean() > 0.8
+    ]
+    if found:
+        message = (
+            f"{quoted(found)} holds values such as {quoted(samples[found[0]].head(1))}, which are "
+            "not read as numbers. Move the unit into the header."
+        )
+        yield Finding("units_in_cells", message, found)
 
 
 def _duplicates(train: Part) -> Iterator[Finding]:

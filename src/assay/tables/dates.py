@@ -3,7 +3,7 @@
 import pandas as pd
 
 from assay.errors import AssayError
-from assay.tables.names import GAPS, POSSIBLE_GAPS
+from assay.tables.names import GAPS, POSSIBLE_GAPS, words
 
 _CLOCK = r"(?:[ T,]+\d{1,2}:\d{2}.*)?"
 _YEAR_LAST = r"^(\d{1,2})[./-](\d{1,2})[./-](\d{4}|\d{2})\b"
@@ -15,10 +15,12 @@ _ANY_DATE = "|".join(
         r"[A-Za-z]{3,9}\.? \d{1,2},? \d{4}" + _CLOCK,
     ]
 )
+# Such as firmware 1.2.10, or the part 10-45-30.
+_VERSION = r"(\d[.-]\d+|\d+[.-]\d|[4-9]\d[.-]\d+|\d+[.-][4-9]\d)[.-]\d\d"
 
 
 def _filled_text(column: pd.Series) -> pd.Series:
-    text = column.astype("str").str.strip()
+    text = column.astype("str").str.strip().str.replace(r"^(\d{8})\.0$", r"\1", regex=True)
     return text.mask(text.str.lower().isin(GAPS + POSSIBLE_GAPS))
 
 
@@ -26,7 +28,15 @@ def looks_like_dates(column: pd.Series) -> bool:
     if column.dtype.kind in "Mbiuf":
         return column.dtype.kind == "M"
     text = _filled_text(column).dropna()
-    return not text.empty and text.str.fullmatch(_ANY_DATE).mean() >= 0.9
+    dated = text.str.fullmatch(_ANY_DATE) & ~text.str.fullmatch(_VERSION)
+    return not text.empty and dated.mean() >= 0.9
+
+
+def looks_like_compact_dates(name: str, column: pd.Series) -> bool:
+    """20260115 is a date only under a name that says so."""
+    if not {"date", "datum", "day"} & set(words(name)):
+        return False
+    return bool(_filled_text(column).dropna().str.fullmatch(r"(19|20)\d\d[01]\d[0-3]\d").all())
 
 
 def is_day_first(column: pd.Series, name: str, table: str, known: bool | None) -> bool | None:
@@ -38,6 +48,12 @@ def is_day_first(column: pd.Series, name: str, table: str, known: bool | None) -
     if text.empty:
         return None
     parts = text.str.extract(_YEAR_LAST).astype(int)
+    short = parts[2].max() <= 31 and parts[1].max() <= 12
+    if short and parts[2].nunique() > 2 * parts[0].nunique() and known is None:
+        raise AssayError(
+            f'In the column "{name}" of {table}, {text.iloc[0]} seems to have the year first. '
+            "Write the years with four digits, or set reading.day_first if the year is last."
+        )
     day_first, month_first = (parts[0] > 12).any(), (parts[1] > 12).any()
     if day_first != month_first:
         return bool(day_first)

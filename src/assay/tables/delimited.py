@@ -10,6 +10,7 @@ from itertools import islice
 from typing import BinaryIO
 
 import charset_normalizer
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -63,10 +64,13 @@ class DelimitedText:
                 return codecs.lookup(named).name
             except LookupError:
                 raise AssayError(f'"{named}" is no encoding. Correct reading.encoding.') from None
-        if len(sample) == SAMPLE_BYTES:
-            # The sample must end between characters: at a line end, after an even count of bytes.
-            sample = sample[: max(sample.rfind(b"\n"), sample.rfind(b"\r"), 2) // 2 * 2]
-            sample = sample.rstrip(bytes(range(128, 256))) if b"\0" not in sample else sample
+        # Plain ASCII tells nothing: the first umlaut may come a million rows down.
+        block = sample
+        while block.isascii() and b"\0" not in block and (block := self.file.read(SAMPLE_BYTES)):
+            sample = block
+        if len(sample) == SAMPLE_BYTES and b"\0" not in sample:
+            # The sample must not end inside a character.
+            sample += self.file.readline(SAMPLE_BYTES)
         match = charset_normalizer.from_bytes(
             sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0
         ).best()
@@ -112,6 +116,7 @@ class DelimitedText:
                 for column in batch.columns:
                     if column.nbytes > MOST_CELL_CHARACTERS:
                         check_cell(self.name, pc.max(pc.binary_length(column)).as_py())
+                    self._check_quotes(column)
                 yield batch.to_pandas()
         except (pa.ArrowInvalid, UnicodeError) as error:
             if ragged:
@@ -119,6 +124,20 @@ class DelimitedText:
             if "straddl" in str(error):
                 check_cell(self.name, BLOCK_BYTES)
             raise self._undecodable() from error
+
+    def _check_quotes(self, column: pa.Array) -> None:
+        """A quote that is never closed makes one cell of all the rows after it."""
+        characters = np.frombuffer(column.buffers()[2], np.uint8)
+        if characters.min(initial=255) > ord("\r"):
+            return
+        for cell in column.filter(pc.match_substring_regex(column, r"[\r\n]")).to_pylist():
+            first, *later = cell.splitlines()
+            rows = sum(line.count(self.delimiter) == self.width - 1 > 0 for line in later)
+            if rows > (self.width < 4):
+                raise AssayError(
+                    f"In {self.name}, the cell {first[:60]!r} runs on over whole rows, so its "
+                    "quote is never closed. Close or remove that quote."
+                )
 
     def _ragged(self, cells: list[str], width: int) -> AssayError:
         return AssayError(

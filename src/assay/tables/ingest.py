@@ -116,7 +116,12 @@ def ingest(
         raise AssayError(f"Name the target with --target. {table.name} has {quoted(headers, 14)}.")
     target = find_column(settings.target, headers, table.name, "--target")
     named = named_roles(settings, target, headers, table.name)
-    kinds = {name: infer_kind(table.cells[name]) for name in headers}
+    kinds = {name: infer_kind(name, table.cells[name]) for name in headers}
+    if settings.positive or settings.task in ("binary", "multiclass"):
+        kinds[target] = "category"
+    elif len(values := table.cells[target].drop_duplicates()) <= FEWEST_ROWS:
+        # A sample may miss a rare label such as X among 0, 1 and 2.
+        kinds[target] = infer_kind(target, values)
     for name in settings.categories:
         kinds[find_column(name, headers, table.name, "ingestion.categories")] = "category"
     for name, role in named.items():
@@ -133,6 +138,11 @@ def ingest(
     if task != "regression":
         kinds[target], typed[target] = "category", _as_labels(typed[target])
         counts = typed[target].iloc[: len(table.cells)].value_counts(sort=False)
+        if task == "binary" and len(new := counts.index[counts == 0]):
+            raise AssayError(
+                f'"{target}" has {quoted(new)} only in the test table. Spell its labels as in '
+                f"{table.name}."
+            )
         labels, class_of_level = choose_classes(target, counts, task, settings.positive)
 
     columns = []
@@ -176,6 +186,8 @@ def _aligned(test: RawTable, headers: list[str]) -> RawTable:
 
 
 def _check_test_columns(test: RawTable, needed: list[str]) -> None:
+    if test.cells.empty:
+        raise AssayError(f"The test table {test.name} has no rows. Add some, or leave out --test.")
     present = match_headers(needed, test.cells.columns)
     if missing := [name for name in needed if name not in present]:
         raise AssayError(

@@ -36,7 +36,11 @@ class RawTable:
     @classmethod
     def of(cls, frame: pd.DataFrame, name: str = "The table") -> "RawTable":
         check_columns(name, frame.shape[1])
-        return cls(frame.set_axis(distinct_headers(frame.columns.tolist()), axis=1), name)
+        cells = frame.set_axis(distinct_headers(frame.columns.tolist()), axis=1)
+        for header, dtype in cells.dtypes.items():
+            if dtype == "object" and any(map(pd.api.types.is_list_like, cells[header])):
+                cells[header] = cells[header].map(str)
+        return cls(cells, name)
 
 
 @dataclass(frozen=True)
@@ -83,11 +87,15 @@ def find_layout(head: Sequence[Row], table: str, header_row: int | None) -> Layo
 def _find_header(head: Sequence[Row], widths: list[int]) -> int:
     """The first row that is about as wide as the rows of the table: titles are narrower."""
     usual = median_high([width for width in widths if width][-30:])
-    return next(place for place, width in enumerate(widths) if width and width >= 0.75 * usual)
+    first = next(place for place, width in enumerate(widths) if width and width >= 0.75 * usual)
+    above = [cell for cell in head[first - 1] if _is_filled(cell)] if first else []
+    # A header may leave some columns unnamed, such as the one with the row numbers.
+    has_blanks = 2 * len(above) >= usual and len(above) > 1 and all(map(_is_word, above))
+    return first - (has_blanks and any(map(_is_number, head[first])))
 
 
 def _is_units_row(row: Row, below: Sequence[Row]) -> bool:
-    """It holds no number, and has words over at least half of the columns of numbers."""
+    """It holds no number or category, and has words over half of the columns of numbers."""
     if any(_is_number(cell) for cell in row):
         return False
     over_numbers = []
@@ -95,6 +103,8 @@ def _is_units_row(row: Row, below: Sequence[Row]) -> bool:
         under = [other[place] for other in below if place < len(other) and _has_value(other[place])]
         if under and sum(map(_is_number, under)) >= 0.9 * len(under):
             over_numbers.append(_is_word(cell) and _has_value(cell) and "<" not in str(cell))
+        elif _has_value(cell) and cell in under:
+            return False
     return any(over_numbers) and 2 * sum(over_numbers) >= len(over_numbers)
 
 
@@ -124,7 +134,9 @@ def without_totals(cells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     """Drop closing rows of totals, unless their word is also a value further up its column."""
     while len(cells) > 1 and is_totals_row(last := cells.iloc[-1].tolist()):
         place = next(place for place, cell in enumerate(last) if _has_value(cell))
-        if (cells.iloc[:-1, place] == last[place]).any():
+        # In a small batch, "Average" may be a grade that happens to come only once.
+        maybe_a_level = len(cells) < HEAD_ROWS and label_key(last[place]) in ("average", "mean")
+        if (cells.iloc[:-1, place] == last[place]).any() or (maybe_a_level and not notes):
             break
         notes.append(f'Skipped the closing row "{last[place]}".')
         cells = cells.iloc[:-1]

@@ -48,15 +48,19 @@ def text_cells(column: pd.Series) -> pd.Series:
 
 
 def looks_numeric(column: pd.Series) -> bool:
-    """At least nine in ten values are numbers, or a small column has a single odd entry."""
-    if column.dtype.kind in "iuf":
-        return True
-    if column.dtype.kind in "bM":
-        return False
+    """Mostly numbers, where the other entries are rare or only a few markers such as ERR."""
+    if column.dtype.kind in "iufbM":
+        return column.dtype.kind in "iuf"
     text = column.dropna().astype("str").str.strip().str.lower()
     text = text[~text.isin(GAPS + POSSIBLE_GAPS)]
-    numbers = _bare(text).str.fullmatch("|".join([*_FORMS.values(), _INFINITY]))
-    return numbers.any() and (numbers.mean() >= 0.9 or (len(text) > 4 and (~numbers).sum() == 1))
+    is_number = _bare(text).str.fullmatch("|".join([*_FORMS.values(), _INFINITY]))
+    numbers, odd = text[is_number].drop_duplicates(), text[~is_number]
+    # Grades such as 304, 316 and 316L, and bands such as <5 and >5, are categories.
+    codes = len(odd) and len(numbers) < 6 and numbers.str.fullmatch(r"-?\d+(\.0)?").all()
+    if codes or numbers.str.match("[<>≤≥]").all():
+        return False
+    markers = len(numbers) >= 10 and odd.nunique() <= 3
+    return bool(is_number.mean() >= 0.9 or markers or (len(text) > 4 and len(odd) == 1))
 
 
 def spread_sample(column: pd.Series, size: int = 2000) -> pd.Series:
@@ -113,7 +117,10 @@ class NumberReader:
             values = pc.cast(cells, pa.float64()).to_numpy(zero_copy_only=False)
         except pa.ArrowInvalid:
             return None
-        certain = self.table.delimiter in (",", None) and not self.setting
+        certain = self.table.delimiter in (",", None) and "comma" not in (
+            self.setting,
+            self.learned,
+        )
         if certain and self._file_marks_if_quoted != {"comma"}:
             return values
         return values if self._mark(name, column.dropna()) == "point" else None
@@ -145,10 +152,10 @@ class NumberReader:
         return {self.setting} if self.setting and not written_by_a_program else set()
 
     def _assumed(self, example: str) -> set[str]:
+        if self.learned:
+            return {self.learned}
         # Where the comma is the decimal mark, programs separate cells with something else.
-        if "." in example and self.table.delimiter in (",", None):
-            return {"point"}
-        return {self.learned} if self.learned else set()
+        return {"point"} if "." in example and self.table.delimiter in (",", None) else set()
 
     @cached_property
     def _samples(self) -> pd.Series:

@@ -32,7 +32,11 @@ def register(store: Store, name: str, run: Run, files: list[Path]) -> dict[str, 
             f"baseline_{k}": v for k, v in run.holdout.baseline.items()
         }
         _log(client, parent.run_id, run.parameters, metrics)
-        client.log_inputs(parent.run_id, [_data(study.receipt["data"])])
+        try:
+            client.log_inputs(parent.run_id, [_data(study.receipt["data"])])
+        except MlflowException:
+            # Another workspace recorded the same table at the same moment.
+            client.log_inputs(parent.run_id, [_data(study.receipt["data"])])
         for trial in study.trials.itertuples():
             tags = {
                 "mlflow.parentRunId": parent.run_id,
@@ -63,7 +67,7 @@ def register(store: Store, name: str, run: Run, files: list[Path]) -> dict[str, 
         champion, rivalry = current and str(current.version), run.holdout.rivalry
         # Somebody may have promoted another version since this one was compared.
         promoted = run.verdict.passed and not run.verdict.manual
-        promoted &= champion == (rivalry and rivalry.version)
+        promoted &= (current and current.run_id) == (rivalry and rivalry.run_id)
         if promoted:
             client.set_registered_model_alias(name, CHAMPION, version)
     outcome = {"promoted": promoted, "champion": str(version) if promoted else champion}
