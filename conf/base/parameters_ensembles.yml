@@ -2,4 +2,4 @@ ensembles:
   methods: [blend, stack]
   choose: best         # best, simplest (within a standard error of the best), or a candidate's name
   calibrate: true      # where it lowers the log loss across folds
-  refit: null          # one fit on all training rows; by default for time-ordered and large tables
+  refit: null          # one fit on all training rows; by default only for time-ordered data

@@ -39,7 +39,7 @@ def dump(value: object, path: Path) -> None:
             arrays[key := str(len(arrays))] = np.ascontiguousarray(item)
             return {"array": key}
         if isinstance(item, pd.DataFrame):
-            tables.append(item.to_parquet())
+            tables.append(item.to_parquet(use_dictionary=False))
             return {"table": len(tables) - 1}
         if dataclasses.is_dataclass(item):
             fields = {f.name: encode(getattr(item, f.name)) for f in dataclasses.fields(item)}

@@ -15,6 +15,7 @@ RECIPES = {name: {} for name in FAMILIES if name not in ("baseline", "torch")} |
     "lasso": {"family": "linear", "lasso": True},
     "quadratic": {"family": "linear", "degree": 2, "alpha": 10},
     "decision_tree": {"min_samples_leaf": 100},
+    "screened": {"family": "lightgbm", "most_columns": 3, "pairs": 2},
     "paired": {"family": "lightgbm", "pairs": 4},
 }
 

@@ -8,8 +8,9 @@ import pandas as pd
 from assay.storage import stored
 from assay.tables.schema import Column
 
-# The share of ordinary rows that each of the three rules may mark.
-NEW_LEVEL_SHARE, RANGE_SHARE, RELATION_SHARE = 0.002, 0.002, 0.007
+# The share of ordinary rows that each of the three rules may mark. They overlap.
+NEW_LEVEL_SHARE, RANGE_SHARE, RELATION_SHARE = 0.002, 0.002, 0.01
+WORST_CELL_WEIGHT = 4
 # A value is never far out unless it lies this many times the training range beyond that range.
 LEAST_EXCESS = 0.25
 MOST_RELATED_COLUMNS = 500
@@ -47,8 +48,16 @@ class Novelty:
         return beyond / np.maximum(self.high - self.low, self.spread)
 
     def distance(self, x: np.ndarray) -> np.ndarray:
-        """The Mahalanobis distance over the cells that are filled."""
-        return np.einsum("ij,ij->i", (filled := self._completed(x)) @ self.precision, filled)
+        """The Mahalanobis distance, with more weight on the cell that fits the others worst.
+
+        Most faults break one or two relations, which the sum over all columns would drown.
+        """
+        filled, pull = self._pull(x)
+        worst = (pull**2 / self.precision.diagonal()).max(axis=1, initial=0)
+        return np.einsum("ij,ij->i", pull, filled) + WORST_CELL_WEIGHT * worst
+
+    def _pull(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return (filled := self._completed(x)), filled @ self.precision
 
     def _completed(self, x: np.ndarray) -> np.ndarray:
         """Standardised values, with each gap at the value that the other cells imply."""
@@ -74,9 +83,7 @@ class Novelty:
             return (
                 f"{features[place].name} = {features[place].show(row[place])} is far out of range"
             )
-        surprise = np.abs(self._completed(x)[0] @ self.precision) / np.sqrt(
-            self.precision.diagonal()
-        )
+        surprise = self._pull(x)[1][0] ** 2 / self.precision.diagonal()
         place = self.numeric[surprise.argmax()]
         return f"{features[place].name} = {features[place].show(row[place])} does not fit the rest"
 
@@ -135,7 +142,7 @@ def _describe(
     spread = np.where(spread > 1e-9 * np.abs(centre), spread, np.maximum(np.abs(centre), 1))
     z = np.nan_to_num((values - centre) / spread)[:, :MOST_RELATED_COLUMNS]
     # Enough shrinkage to invert, and little enough to keep tight relations tight.
-    shrinkage = 1e-3 + min(1, z.shape[1] / len(z)) ** 2
+    shrinkage = 1e-6 + min(1, z.shape[1] / len(z)) ** 4
     precision = np.linalg.inv(z.T @ z / len(z) + shrinkage * np.eye(z.shape[1]))
     low, high = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
     return Novelty(known_levels, numeric, low, high, centre, spread, precision)

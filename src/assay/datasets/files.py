@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 from kedro.io import AbstractDataset
 from kedro_datasets._typing import HTMLPreview, JSONPreview, PlotlyPreview, TablePreview
 
@@ -52,6 +53,8 @@ class File(AbstractDataset):
 
     def _release(self) -> None:
         self._held = None
+        # Arrow keeps what a large table took, unless it is told to hand it back.
+        pa.default_memory_pool().release_unused()
 
     def _exists(self) -> bool:
         return self.filepath.exists()

@@ -17,7 +17,7 @@ MOST_ONE_HOT, MOST_NATIVE = 24, 48
 MOST_TARGET_OUTPUTS = 8
 TARGET_PRIOR_ROWS = 10
 SAMPLE_ROWS = 20_000
-CHUNK_ROWS = 50_000
+CHUNK_ROWS = 10_000
 
 
 @stored
@@ -76,7 +76,10 @@ class Encoder:
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
         if len(x) > CHUNK_ROWS:
-            return np.vstack([self(x[i : i + CHUNK_ROWS]) for i in range(0, len(x), CHUNK_ROWS)])
+            encoded = np.empty((len(x), self(x[:1]).shape[1]), np.float32)
+            for start in range(0, len(x), CHUNK_ROWS):
+                encoded[start : start + CHUNK_ROWS] = self(x[start : start + CHUNK_ROWS])
+            return encoded
         blocks = [x[:, self.native]]
         blocks += [means[_slots(x[:, place])] for place, means in self.target_means.items()]
         blocks += self.scaler(_numbers(x, self.numeric, self.pairs))
@@ -107,6 +110,7 @@ def fit_encoder(
     *,
     scaling: Scaling,
     categories: Categories,
+    numeric: np.ndarray,
     pairs: np.ndarray,
 ) -> tuple[Encoder, np.ndarray]:
     """The encoder and the encoded rows. No row's target mean includes its own unit's targets."""
@@ -114,7 +118,6 @@ def fit_encoder(
     few, many = np.flatnonzero((levels > 0) & (levels <= most)), np.flatnonzero(levels > most)
     native, flagged = (few, few[:0]) if categories == "native" else (few[:0], few)
     hot = [(place, level) for place in flagged for level in np.unique(_slots(x[:, place]))]
-    numeric = np.flatnonzero(levels == 0)
     sample = _numbers(x[:: len(x) // SAMPLE_ROWS + 1], numeric, pairs)
     scaler = Scaler.fit(sample[:1] if scaling == "keep_gaps" else sample, scaling)
     hot_columns, hot_levels = np.array(hot, int).reshape(-1, 2).T

@@ -11,9 +11,10 @@ from assay.learning.encoding import Encoder, fit_encoder
 from assay.learning.pairs import balanced_sample, rank_pairs
 from assay.learning.problem import Lesson, Problem, Scorer
 from assay.learning.recipes import Recipe
+from assay.learning.screening import screen
 from assay.storage import stored
 
-TRAINING_SAMPLE = 1000
+TRAINING_SAMPLE, RANKING_SAMPLE = 600, 4000
 SCORING_CELLS = 500_000
 # No class is ever impossible: not one that a fold never saw, nor one that no tree voted for.
 UNSEEN_CLASS, NO_VOTES = 1e-4, 1e-3
@@ -102,7 +103,8 @@ def fit_fold(problem: Problem, job: Job, deadline: float = math.inf) -> FoldFit:
     rows, held = (everything, everything[:0]) if job.fold is None else problem.folds[job.fold]
     seed = job.seed + options["seed"] + (job.fold or 0)
     random = np.random.default_rng(seed)
-    pairs = _pairs(problem, job.fold, rows, options["pairs"])
+    numeric = _numeric(problem, job.fold, rows, options["most_columns"])
+    pairs = _pairs(problem, job.fold, rows, numeric, options["pairs"])
     if (options["most_rows"] or len(rows)) < len(rows):
         rows = rows[np.sort(random.permutation(len(rows))[: options["most_rows"]])]
     x, y = problem.x[rows], problem.y[rows]
@@ -113,6 +115,7 @@ def fit_fold(problem: Problem, job: Job, deadline: float = math.inf) -> FoldFit:
         problem.units[rows],
         scaling=options["scaling"],
         categories=options["categories"],
+        numeric=numeric,
         pairs=pairs,
     )
     del x
@@ -164,17 +167,32 @@ def fit_fold(problem: Problem, job: Job, deadline: float = math.inf) -> FoldFit:
     )
 
 
-def _pairs(problem: Problem, fold: int | None, rows: np.ndarray, count: int) -> np.ndarray:
+def _numeric(problem: Problem, fold: int | None, rows: np.ndarray, most: int | None) -> np.ndarray:
+    numeric = np.flatnonzero(problem.levels == 0)
+    if not most or most >= len(numeric):
+        return numeric
+    if ("columns", fold) not in problem.shared:
+        x, y = _sample(problem, rows)
+        problem.shared["columns", fold] = screen(x, problem.task.ideal(y), numeric)
+    return np.sort(problem.shared["columns", fold][:most])
+
+
+def _pairs(
+    problem: Problem, fold: int | None, rows: np.ndarray, numeric: np.ndarray, count: int
+) -> np.ndarray:
     if not count:
         return np.zeros((0, 3), int)
-    if ("pairs", fold) not in problem.shared:
-        classes = len(problem.task.labels)
-        rows = rows[balanced_sample(problem.y[rows], classes, 20_000)]
-        numeric = np.flatnonzero(problem.levels == 0)
-        problem.shared["pairs", fold] = rank_pairs(
-            problem.x[rows], problem.y[rows], numeric, classes
-        )
-    return problem.shared["pairs", fold][:count]
+    if (key := ("pairs", fold, len(numeric))) not in problem.shared:
+        x, y = _sample(problem, rows)
+        used = np.union1d(numeric, np.flatnonzero(problem.levels))
+        pairs = rank_pairs(x[:, used], y, np.searchsorted(used, numeric), len(problem.task.labels))
+        problem.shared[key] = np.column_stack([pairs[:, 0], used[pairs[:, 1:]]])
+    return problem.shared[key][:count]
+
+
+def _sample(problem: Problem, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    rows = rows[balanced_sample(problem.y[rows], len(problem.task.labels), RANKING_SAMPLE)]
+    return problem.x[rows], problem.y[rows]
 
 
 def _quantity(y: np.ndarray, logarithmic: bool) -> Quantity:

@@ -7,7 +7,6 @@ import numpy as np
 
 OPERATIONS = (np.multiply, np.divide, np.subtract)
 LEADING_COLUMNS = 7
-MOST_ROWS = 4000
 
 
 def pair_values(x: np.ndarray, pairs: np.ndarray) -> np.ndarray:
@@ -21,8 +20,7 @@ def pair_values(x: np.ndarray, pairs: np.ndarray) -> np.ndarray:
 
 def rank_pairs(x: np.ndarray, y: np.ndarray, numeric: np.ndarray, classes: int) -> np.ndarray:
     """The pairs that a small booster finds of use beside the plain columns, best first."""
-    rows = balanced_sample(y, classes, MOST_ROWS)
-    x, y, leading = x[rows], y[rows], numeric
+    leading = numeric
     if len(numeric) > LEADING_COLUMNS:
         leading = numeric[np.argsort(-_gains(x, y, classes)[numeric])[:LEADING_COLUMNS]]
     pairs = np.array(

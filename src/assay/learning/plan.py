@@ -30,22 +30,29 @@ LEVELS: dict[Effort, Level] = {
     "thorough": Level(seconds=70, rounds=2000, learning_rate=0.025, trees=600, trials=32),
 }
 USUAL_CELLS = 250_000
+VERY_WIDE = 600  # beyond this many numeric columns, each fold keeps only its most telling ones
 FEWEST_ROUNDS = 40
+# Families that hold their rows as a dense matrix of doubles learn from no more cells than this.
+DENSE_CELLS = 10_000_000
 CURVE_SHARE = 0.1
 # CPU seconds of fitting that one second of a time limit pays for.
 SECONDS_OF_A_LIMIT = 1.2
 
 
 def budget(shape: Shape, effort: Effort, time_limit: float | None = None) -> float:
-    usual = LEVELS[effort].seconds * max(1, shape.rows * shape.columns / USUAL_CELLS) ** 0.6
+    cells = shape.rows * min(shape.columns, VERY_WIDE)
+    usual = LEVELS[effort].seconds * max(1, cells / USUAL_CELLS) ** 0.45
     return min(usual, SECONDS_OF_A_LIMIT * time_limit) if time_limit else usual
 
 
 def plan(shape: Shape, effort: Effort, time_limit: float | None = None) -> list[Recipe]:
     """The most valuable first, since a deadline cuts from the end."""
-    planner = _Planner(shape, LEVELS[effort], budget(shape, effort, time_limit))
+    screened = {"most_columns": max(100, min(shape.rows // 10, VERY_WIDE))}
+    screened = screened if shape.numbers > VERY_WIDE else {}
+    narrowed = shape.narrowed(screened.get("most_columns"))
+    planner = _Planner(narrowed, LEVELS[effort], budget(shape, effort, time_limit))
     portfolio = {"quick": planner.quick, "standard": planner.standard, "thorough": planner.thorough}
-    return [recipe for recipe in portfolio[effort]() if recipe]
+    return [recipe.changed(None, **screened) for recipe in portfolio[effort]() if recipe]
 
 
 def trial_count(shape: Shape, effort: Effort, fitted: list[Candidate], start: Candidate) -> int:
@@ -97,14 +104,20 @@ class _Planner:
     def _first_within(self, share: float, recipes: Iterable[Recipe]) -> Recipe | None:
         return next((r for r in recipes if r.cost(self.shape) <= share * self.seconds), None)
 
+    def _dense(self, width: int) -> dict[str, int]:
+        rows = max(DENSE_CELLS // width, 10_000)
+        return {"most_rows": rows} if rows < self.shape.rows else {}
+
     def _cheap(self) -> Iterator[Recipe | None]:
         shape = self.shape
+        dense = self._dense(shape.width)
         alpha = max(1, round(100 * shape.width / shape.rows))
-        linear = Recipe("linear", "linear", {"alpha": alpha, "scaling": "robust"})
-        smaller = [linear.changed(most_rows=shape.rows // part) for part in (2, 5, 20)]
+        linear = Recipe("linear", "linear", {"alpha": alpha, "scaling": "robust"} | dense)
+        rows = dense.get("most_rows", shape.rows)
+        smaller = [linear.changed(most_rows=rows // part) for part in (2, 5, 20)]
         yield self._first_within(0.15, [linear, *smaller]) or smaller[-1].changed(most_rows=2000)
         if shape.classes and shape.width <= 150:
-            yield self._first_within(0.1, [Recipe("discriminant", "discriminant")])
+            yield self._first_within(0.1, [Recipe("discriminant", "discriminant", dense)])
 
     def _randomised_booster(self, share: float) -> Recipe | None:
         return self._booster("lightgbm_random", share, 24, 3, 0.7, extra_trees=True)
@@ -144,7 +157,11 @@ class _Planner:
         sizes = [(8000, 600), (2500, 500), (1000, 400), (500, 300), (300, 200), (150, 150)]
         recipe = Recipe(name, "gaussian_process", {"pairs": self.pairs // 2} | more)
         most = min(most, 1000) if self.shape.classes or self.shape.rows > most else most
-        forms = (recipe.changed(centres=n, sample=sample) for n, sample in sizes if n <= most)
+        forms = (
+            recipe.changed(None, centres=n, sample=sample, **self._dense(n // 2))
+            for n, sample in sizes
+            if n <= most
+        )
         return self._first_within(share, forms)
 
     def _extra_trees(self, share: float) -> Recipe | None:

@@ -4,7 +4,7 @@ import hashlib
 import math
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Protocol
 from weakref import WeakKeyDictionary
@@ -31,6 +31,10 @@ class Shape:
     @property
     def columns(self) -> int:
         return self.numbers + self.categories
+
+    def narrowed(self, most_numbers: int | None) -> "Shape":
+        dropped = max(0, self.numbers - (most_numbers or self.numbers))
+        return replace(self, numbers=self.numbers - dropped, width=self.width - dropped)
 
     @property
     def outputs(self) -> int:

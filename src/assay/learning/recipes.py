@@ -22,6 +22,7 @@ PREPARATION: Settings = {
     "imbalance": "none",
     "early_stopping": True,
     "most_rows": None,
+    "most_columns": None,
     "seed": 0,
 }
 RESERVED_NAMES = ("baseline", "blend", "stack", "best", "simplest")
@@ -79,6 +80,7 @@ class Recipe:
     def cost(self, shape: Shape) -> float:
         """Roughly the CPU seconds of one fit."""
         rows = min(shape.rows, self.preparation["most_rows"] or shape.rows)
+        shape = shape.narrowed(self.preparation["most_columns"])
         shape = replace(shape, rows=rows, width=shape.width + self.preparation["pairs"])
         try:
             return self.family.cost(shape, self.family.defaults | self.settings)

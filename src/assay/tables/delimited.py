@@ -5,7 +5,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import BinaryIO
 
@@ -78,7 +78,7 @@ class DelimitedText:
             raise self._undecodable()
         return codecs.lookup(match.encoding).name
 
-    def chunks(self) -> Iterator[pd.DataFrame]:
+    def chunks(self, at_once: bool) -> Iterator[pd.DataFrame]:
         names = self.layout.headers[: self.width]
         if not self.has_rows:
             yield pd.DataFrame(columns=names, dtype="str")
@@ -94,30 +94,32 @@ class DelimitedText:
                 return "error"
             return "skip"
 
+        options = (
+            pyarrow.csv.ReadOptions(
+                column_names=names,
+                skip_rows=self.lines_above,
+                encoding=self.encoding,
+                block_size=BLOCK_BYTES,
+                # A stream's threads read ahead, and would call into Python while it shuts down.
+                use_threads=at_once,
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=self.delimiter,
+                newlines_in_values=True,
+                invalid_row_handler=handle_other_width,
+            ),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+        )
         self.file.seek(0)
         try:
-            for batch in pyarrow.csv.open_csv(
-                self.file,
-                pyarrow.csv.ReadOptions(
-                    column_names=names,
-                    skip_rows=self.lines_above,
-                    encoding=self.encoding,
-                    block_size=BLOCK_BYTES,
-                    # Arrow's threads would call back into Python while it shuts down.
-                    use_threads=False,
-                ),
-                pyarrow.csv.ParseOptions(
-                    delimiter=self.delimiter,
-                    newlines_in_values=True,
-                    invalid_row_handler=handle_other_width,
-                ),
-                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
-            ):
-                for column in batch.columns:
-                    if column.nbytes > MOST_CELL_CHARACTERS:
-                        check_cell(self.name, pc.max(pc.binary_length(column)).as_py())
-                    self._check_quotes(column)
-                yield batch.to_pandas()
+            if at_once:
+                tables: Iterable[pa.Table] = [pyarrow.csv.read_csv(self.file, *options)]
+            else:
+                tables = map(pa.table, pyarrow.csv.open_csv(self.file, *options))
+            for table in tables:
+                for piece in (piece for column in table.columns for piece in column.chunks):
+                    self._check_cells(piece)
+                yield table.to_pandas()
         except (pa.ArrowInvalid, UnicodeError) as error:
             if ragged:
                 raise self._ragged(ragged[0], self.width) from None
@@ -125,9 +127,11 @@ class DelimitedText:
                 check_cell(self.name, BLOCK_BYTES)
             raise self._undecodable() from error
 
-    def _check_quotes(self, column: pa.Array) -> None:
+    def _check_cells(self, column: pa.Array) -> None:
         """A quote that is never closed makes one cell of all the rows after it."""
-        characters = np.frombuffer(column.buffers()[2], np.uint8)
+        characters = np.frombuffer(column.buffers()[2] or b"", np.uint8)
+        if len(characters) > MOST_CELL_CHARACTERS:
+            check_cell(self.name, pc.max(pc.binary_length(column)).as_py())
         if characters.min(initial=255) > ord("\r"):
             return
         for cell in column.filter(pc.match_substring_regex(column, r"[\r\n]")).to_pylist():

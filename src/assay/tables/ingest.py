@@ -1,10 +1,12 @@
 """From raw cells to a typed table and its schema."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from assay.errors import AssayError, quoted
 from assay.parameters import Ingestion, Reading
@@ -60,23 +62,26 @@ class _Typist:
     def cells(self, name: str) -> pd.Series:
         return pd.concat([file.cells[name] for file in self.files], ignore_index=True)
 
-    def typed(self, name: str, kind: Kind) -> pd.Series:
-        if kind == "number":
-            return self._numbers(name)
-        if kind == "date":
-            return self._dates(name)
-        return as_category(self.cells(name))
+    def typed_columns(self, kinds: dict[str, Kind]) -> dict[str, pd.Series]:
+        """Numbers go on several threads. Dates go in turn, as one may settle the next's order."""
+        with ThreadPoolExecutor(pa.cpu_count()) as pool:
+            numbers = {n: pool.submit(self._numbers, n) for n in kinds if kinds[n] == "number"}
+            others = {n: self._typed(n, kinds[n]) for n in kinds if n not in numbers}
+            return {n: numbers[n].result() if n in numbers else others[n] for n in kinds}
+
+    def _typed(self, name: str, kind: Kind) -> pd.Series:
+        return self._dates(name) if kind == "date" else as_category(self.cells(name))
 
     def _numbers(self, name: str) -> pd.Series:
         parts = [reader.read(name) for reader in self.readers]
-        values = np.concatenate([part.values for part in parts])
+        values = np.concatenate([part.values for part in parts]) if parts[1:] else parts[0].values
         if any(len(part.unreadable) for part in parts):
             odd = pd.concat([part.unreadable for part in parts])
             self.tolerated[name] = sorted({tidy(text).casefold() for text in odd.unique()})
             self._count(name, len(odd), f"such as {quoted(odd.iloc[:1])} read as empty")
         self._count(name, sum(part.limits for part in parts), "with < or > read as their limit")
         self._count(name, np.isinf(values).sum(), "infinite or beyond 1e30, learned from as empty")
-        return pd.Series(values)
+        return pd.Series(values, copy=False)
 
     def _dates(self, name: str) -> pd.Series:
         parts = []
@@ -130,7 +135,7 @@ def ingest(
 
     files = [table] if test is None else [table, _aligned(test, headers)]
     typist = _Typist(files, reading, kinds)
-    typed = {name: typist.typed(name, kind) for name, kind in kinds.items()}
+    typed = typist.typed_columns(kinds)
     own_rows = {name: values.iloc[: len(table.cells)] for name, values in typed.items()}
     task = _check_target(target, own_rows[target], kinds[target], settings, table.name)
     labels: list[str] = []
@@ -169,7 +174,7 @@ def ingest(
     if test is not None:
         _check_test_columns(test, [name for name in used if name in headers])
     return TypedTable(
-        rows=pd.DataFrame(typed),
+        rows=pd.DataFrame(typed, copy=False),
         schema=schema,
         name=table.name,
         digests=[file.digest for file in files],

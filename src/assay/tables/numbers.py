@@ -47,10 +47,24 @@ def text_cells(column: pd.Series) -> pd.Series:
     return column[[isinstance(cell, str) for cell in column]].astype("str")
 
 
+def _as_written_by_a_program(column: pd.Series) -> np.ndarray | None:
+    """The quick way, for text that holds only plain numbers and empty cells."""
+    cells = pa.array(column)
+    empty = pc.equal(cells, "")
+    if pc.any(empty).as_py():
+        cells = pc.if_else(empty, None, cells)
+    try:
+        return pc.cast(cells, pa.float64()).to_numpy(zero_copy_only=False)
+    except pa.ArrowInvalid:
+        return None
+
+
 def looks_numeric(column: pd.Series) -> bool:
     """Mostly numbers, where the other entries are rare or only a few markers such as ERR."""
     if column.dtype.kind in "iufbM":
         return column.dtype.kind in "iuf"
+    if column.dtype == "str" and (plain := _as_written_by_a_program(column)) is not None:
+        return not np.isnan(plain).all()
     text = column.dropna().astype("str").str.strip().str.lower()
     text = text[~text.isin(GAPS + POSSIBLE_GAPS)]
     is_number = _bare(text).str.fullmatch("|".join([*_FORMS.values(), _INFINITY]))
@@ -64,7 +78,11 @@ def looks_numeric(column: pd.Series) -> bool:
 
 
 def spread_sample(column: pd.Series, size: int = 2000) -> pd.Series:
-    return column.iloc[:: max(1, len(column) // size)]
+    """Runs of rows from all over the column. Single rows are slow to pick from long text."""
+    if len(column) <= 20 * size:
+        return column.iloc[:: max(1, len(column) // size)]
+    starts = np.linspace(0, len(column) - size // 5, 5).astype(int)
+    return pd.concat(column.iloc[start : start + size // 5] for start in starts)
 
 
 class NumberReader:
@@ -108,14 +126,7 @@ class NumberReader:
         return _without_overflow(values, pd.concat([text[~readable], odd]), limits)
 
     def _plain(self, name: str, column: pd.Series) -> np.ndarray | None:
-        """The quick way, for numbers as a program writes them."""
-        cells = pa.array(column)
-        empty = pc.equal(cells, "")
-        if pc.any(empty).as_py():
-            cells = pc.if_else(empty, None, cells)
-        try:
-            values = pc.cast(cells, pa.float64()).to_numpy(zero_copy_only=False)
-        except pa.ArrowInvalid:
+        if (values := _as_written_by_a_program(column)) is None:
             return None
         certain = self.table.delimiter in (",", None) and "comma" not in (
             self.setting,
@@ -187,4 +198,5 @@ def _without_overflow(values: np.ndarray, odd: pd.Series = _NOTHING, limits: int
 
 
 def capped(values: np.ndarray) -> np.ndarray:
-    return np.where(np.abs(values) > LARGEST, np.copysign(np.inf, values), values)
+    beyond = (values > LARGEST) | (values < -LARGEST)
+    return np.where(beyond, np.copysign(np.inf, values), values) if beyond.any() else values

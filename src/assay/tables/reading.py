@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import BinaryIO, cast
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
@@ -19,6 +20,7 @@ from assay.tables.limits import MOST_UNPACKED_BYTES, check_columns, check_limit,
 from assay.tables.workbooks import read_sheet
 
 CHUNK_CELLS = 1_000_000
+WORTH_THREADS_BYTES = 2**23
 
 
 def read_table(file: BinaryIO, name: str, settings: Reading) -> RawTable:
@@ -45,9 +47,8 @@ def read_chunks(
             yield from _tidied([cells], layout, name, None)
         else:
             text = DelimitedText(file, name, settings)
-            if whole:
-                _check_length(file, name)
-            yield from _tidied(text.chunks(), text.layout, name, text.delimiter)
+            at_once = whole and _checked_length(file, name) > WORTH_THREADS_BYTES
+            yield from _tidied(text.chunks(at_once), text.layout, name, text.delimiter)
     except (gzip.BadGzipFile, EOFError, zlib.error, pa.ArrowException) as error:
         raise AssayError(f"{name} is damaged or cut short ({error}). Export it again.") from error
 
@@ -58,13 +59,15 @@ def _starts_with(file: BinaryIO, signature: bytes) -> bool:
     return start == signature
 
 
-def _check_length(file: BinaryIO, name: str) -> None:
+def _checked_length(file: BinaryIO, name: str) -> int:
     """Count bytes and lines without keeping them, before any memory is spent."""
     lines = 0
-    while block := file.read(2**24):
-        lines += block.count(b"\n")
+    file.seek(0)
+    while block := file.read(2**20):
+        lines += np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n"))
         check_rows(name, lines - 1)
         check_limit(name, file.tell(), MOST_UNPACKED_BYTES, "bytes of text", "Use a sample of it.")
+    return file.tell()
 
 
 def _parquet_chunks(file: BinaryIO, name: str, whole: bool) -> Iterator[RawTable]:

@@ -9,7 +9,7 @@ from assay.learning.predictor import Predictor
 from assay.learning.problem import Problem
 from assay.model.study import Selection
 from assay.parameters import Ensembles, Modelling
-from assay.tables.splits import SINGLE_VALIDATION_ABOVE, Part
+from assay.tables.splits import Part
 
 
 def blend_stack_and_choose(
@@ -53,6 +53,4 @@ def average_or_refit(
 
 
 def _refits(train: Part, settings: Ensembles) -> bool:
-    # A large table's one fold model has never seen the validation rows.
-    helps = train.ordered or (len(train.folds) == 1 and len(train.fold) > SINGLE_VALIDATION_ABOVE)
-    return helps if settings.refit is None else settings.refit
+    return train.ordered if settings.refit is None else settings.refit
