@@ -3,6 +3,7 @@
 import os
 import socket
 import sys
+import warnings
 
 import click
 
@@ -33,6 +34,7 @@ def serve_lineage(workspace: str | None, env: str | None, host: str, port: int) 
     # `kedro viz run` would first ask the internet for a newer version.
     from kedro_viz.server import run_server
 
+    warnings.simplefilter("ignore")
     home = api.trained_workspace(workspace, env)
     _announce("kedro-viz starts", host, port)
     os.chdir(home.path)
@@ -47,5 +49,7 @@ def serve_store(store: Store, host: str, port: int) -> None:
     _announce("MLflow starts", host, port)
     command = [sys.executable, "-m", "mlflow", "server", "--host", host, "--port", str(port)]
     command += ["--backend-store-uri", store.tracking_uri, "--workers", "1", "--no-serve-artifacts"]
+    command += ["--uvicorn-opts", "--log-level warning"]
     # MLflow's job runner starts several more processes, and only its LLM features use them.
-    os.execve(sys.executable, command, os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"})
+    quiet = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false", "PYTHONWARNINGS": "ignore"}
+    os.execve(sys.executable, command, os.environ | quiet)

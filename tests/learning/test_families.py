@@ -14,7 +14,7 @@ from tests.helpers import inspections, split_frame
 RECIPES = {name: {} for name in FAMILIES if name not in ("baseline", "torch")} | {
     "lasso": {"family": "linear", "lasso": True},
     "quadratic": {"family": "linear", "degree": 2, "alpha": 10},
-    "decision_tree": {"min_samples_leaf": 100},
+    "decision_tree": {"min_samples_leaf": 40},
     "screened": {"family": "lightgbm", "most_columns": 3, "pairs": 2},
     "paired": {"family": "lightgbm", "pairs": 4},
 }
@@ -30,7 +30,7 @@ def problem(classes):
 def fitted(name, settings, classes):
     rows = problem(classes)
     fit = fit_fold(rows, Job(Recipe.checked(name, settings), 0, 0))
-    return fit, rows.task.losses(rows.y[rows.folds[0][1]], fit.held_scores).mean()
+    return fit, rows.task.measure(rows.y[rows.folds[0][1]], fit.held_scores)
 
 
 @pytest.mark.parametrize(
@@ -38,8 +38,8 @@ def fitted(name, settings, classes):
     [(name, k) for name in RECIPES for k in (2, 3, 0) if k or name != "discriminant"],
 )
 def test_every_family_learns_and_scores_the_same_alone_and_after_reloading(name, classes, tmp_path):
-    fit, loss = fitted(name, RECIPES[name], classes)
-    assert loss < 0.95 * fitted("baseline", {}, classes)[1]
+    fit, metrics = fitted(name, RECIPES[name], classes)
+    assert metrics["roc_auc"] > 0.7 if classes else metrics["r2"] > 0.3
     storage.dump(fit.model, tmp_path / "model")
     x = problem(classes).x[problem(classes).folds[0][1]]
     reloaded = storage.load(tmp_path / "model")
@@ -65,7 +65,7 @@ def test_scores_stay_probabilities_after_rebalancing(imbalance):
 
 
 def test_a_booster_keeps_its_best_round():
-    fit, loss = fitted("lightgbm", {"learning_rate": 0.2}, 2)
+    fit, metrics = fitted("lightgbm", {"learning_rate": 0.2}, 2)
     rounds, _, validation = np.transpose(fit.history)
     assert fit.rounds == rounds[validation.argmin()] < rounds[-1]
-    assert loss == pytest.approx(validation.min(), rel=1e-4)
+    assert metrics["log_loss"] == pytest.approx(validation.min(), rel=1e-4)

@@ -155,6 +155,18 @@ def test_spellings_of_a_gap(gap):
     np.testing.assert_equal(typed_from_bytes(table_with(["1.5", gap])).x[:2, 0], [1.5, np.nan])
 
 
+@pytest.mark.parametrize("cell", ["(1.5)", "1.5-", "−1.5", "－１.５"])
+def test_spellings_of_a_negative(cell):
+    assert typed_from_bytes(table_with([cell, "2"])).x[0, 0] == -1.5
+
+
+@pytest.mark.parametrize("cells", [["20260115", "20260116"], ["46037", "46038,5"]])
+def test_dates_written_as_numbers(cells):
+    assert typed_from_bytes("date" + table_with(cells)[1:]).rows["date"][0] == pd.Timestamp(
+        "2026-01-15"
+    )
+
+
 def test_percent_signs_and_limits_are_numbers_and_limits_are_counted():
     typed = typed_from_bytes(table_with(["12%", "7,5 %", "<0,002"]))
     assert typed.x[:3, 0].tolist() == [12, 7.5, 0.002]
@@ -183,7 +195,7 @@ def test_a_small_batch_follows_what_training_decided():
 @pytest.mark.parametrize(
     ("labels", "positive"),
     [
-        (["pass", "Fail", "PASS", "Fail", "FAIL "], "Fail"),
+        (["pass", "Fail", "PASS", "Fail", "FAIL ", "pass."], "Fail"),
         (["TRUE", "false"], "TRUE"),
         (["1", "0", "1.0"], "1"),
         (["-1", "1"], "1"),
@@ -232,7 +244,6 @@ def test_broken_and_oversized_files_are_refused(content, message):
         ("x", ["1.2.10", "1.3.11"], "category"),
         ("x", [*(f"{n}.5" for n in range(12)), "ERR", "n.d.", "ERR"], "number"),
         ("x", ["20260115", "20260116"], "number"),
-        ("date", ["20260115", "20260116"], "date"),
     ],
 )
 def test_columns_that_resemble_another_type(name, cells, kind):

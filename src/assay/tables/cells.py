@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from assay.tables.dates import looks_like_compact_dates, looks_like_dates
+from assay.tables.dates import looks_like_dates, looks_like_numbered_dates
 from assay.tables.names import GAPS, label_key, spelling
 from assay.tables.numbers import looks_numeric, spread_sample
 from assay.tables.schema import Kind
@@ -14,7 +14,7 @@ def infer_kind(name: str, cells: pd.Series) -> Kind:
     if len(sample) < len(cells) and (sample.isna() | (sample == "")).mean() > 0.9:
         sample = spread_sample(cells[cells.notna() & (cells != "")], 500)
     if looks_numeric(sample):
-        return "date" if looks_like_compact_dates(name, sample) else "number"
+        return "date" if looks_like_numbered_dates(name, sample) else "number"
     return "date" if looks_like_dates(sample) else "category"
 
 
@@ -23,7 +23,7 @@ def as_category(cells: pd.Series, gaps: tuple[str, ...] = GAPS) -> pd.Series:
     places, values = pd.factorize(cells.array)
     counts = np.bincount(places[places >= 0], minlength=len(values))
     spellings = [spelling(value) for value in values.tolist()]
-    keys = [text.casefold() for text in spellings]
+    keys = list(map(label_key, spellings))
     level_of_key: dict[str, str] = {}
     for place in np.argsort(-counts, kind="stable"):
         if keys[place] not in gaps:

@@ -15,6 +15,7 @@ _ANY_DATE = "|".join(
         r"[A-Za-z]{3,9}\.? \d{1,2},? \d{4}" + _CLOCK,
     ]
 )
+_DAY_NUMBER = r"[345]\d{4}([.,]\d+)?"
 # Such as firmware 1.2.10, or the part 10-45-30.
 _VERSION = r"(\d[.-]\d+|\d+[.-]\d|[4-9]\d[.-]\d+|\d+[.-][4-9]\d)[.-]\d\d"
 
@@ -32,11 +33,12 @@ def looks_like_dates(column: pd.Series) -> bool:
     return not text.empty and dated.mean() >= 0.9
 
 
-def looks_like_compact_dates(name: str, column: pd.Series) -> bool:
-    """20260115 is a date only under a name that says so."""
-    if not {"date", "datum", "day"} & set(words(name)):
+def looks_like_numbered_dates(name: str, column: pd.Series) -> bool:
+    """20260115, and Excel's day number 46037, are dates only under a name that says so."""
+    if not {"date", "datum", "timestamp", "datetime"} & set(words(name)):
         return False
-    return bool(_filled_text(column).dropna().str.fullmatch(r"(19|20)\d\d[01]\d[0-3]\d").all())
+    forms = rf"(19|20)\d\d[01]\d[0-3]\d|{_DAY_NUMBER}"
+    return bool(_filled_text(column).dropna().str.fullmatch(forms).all())
 
 
 def is_day_first(column: pd.Series, name: str, table: str, known: bool | None) -> bool | None:
@@ -82,6 +84,11 @@ def read_dates(column: pd.Series, day_first: bool | None) -> pd.Series:
             year_last = rf"^(\d{{1,2}})[./-](\d{{1,2}})[./-]({year})\b"
             text = text.str.replace(year_last, rf"{century}\3-{month_day}", regex=True)
         column = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True).dt.as_unit("us")
+        if (numbered := text.str.fullmatch(_DAY_NUMBER, na=False)).any():
+            days = text[numbered].str.replace(",", ".").astype(float)
+            column[numbered] = pd.to_datetime(
+                days, unit="D", origin="1899-12-30", utc=True
+            ).dt.round("s")
         rest = column.isna() & text.str.fullmatch(_ANY_DATE, na=False)
         if rest.any():
             column[rest] = pd.to_datetime(text[rest], format="mixed", errors="coerce", utc=True)

@@ -98,6 +98,8 @@ def _is_units_row(row: Row, below: Sequence[Row]) -> bool:
     """It holds no number or category, and has words over half of the columns of numbers."""
     if any(_is_number(cell) for cell in row):
         return False
+    if {str(cell).strip() for cell in row if _is_filled(cell)} == {"-"}:
+        return True
     over_numbers = []
     for place, cell in enumerate(row):
         under = [other[place] for other in below if place < len(other) and _has_value(other[place])]

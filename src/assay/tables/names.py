@@ -17,7 +17,7 @@ _WHOLE_WITH_DECIMALS = re.compile(r"([+-]?\d+)[.,]0{1,2}")
 
 
 def tidy(text: object) -> str:
-    return " ".join(unicodedata.normalize("NFC", str(text)).split())
+    return " ".join(unicodedata.normalize("NFC", str(text)).replace("\0", "").split())
 
 
 def _unguarded(text: str) -> str:
@@ -25,8 +25,12 @@ def _unguarded(text: str) -> str:
     return text[1:] if text.startswith("'") and re.match(FORMULA, text[1:]) else text
 
 
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
 def header_key(name: object) -> str:
-    return _unguarded(tidy(name)).casefold()
+    return _folded(_unguarded(tidy(name))).replace("_", " ")
 
 
 def spelling(value: object) -> str:
@@ -37,7 +41,7 @@ def spelling(value: object) -> str:
 
 
 def label_key(value: object) -> str:
-    return spelling(value).casefold()
+    return re.sub(r"(?<=[^\W\d]{2})\.$", "", _folded(spelling(value)))
 
 
 def words(name: str) -> list[str]:

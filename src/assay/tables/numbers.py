@@ -34,7 +34,9 @@ class Numbers:
 
 def _bare(text: pd.Series) -> pd.Series:
     """Lower case, without a limit's sign or a percent sign. 12% is read as 12."""
-    text = text.str.lower().str.replace("−", "-")
+    text = text.str.normalize("NFKC").str.lower().str.replace("−", "-")
+    # Accounts write a negative as (5), and some ERP systems as 5-.
+    text = text.str.replace(r"^\s*(?:\(([\d.,]+)\)|([\d.,]+)-)\s*$", r"-\1\2", regex=True)
     return text.str.replace(r"^\s*[<>≤≥]?=?\s*|\s*%?\s*$", "", regex=True)
 
 
