@@ -151,7 +151,7 @@ def load(
     """The champion, the latest version, a numbered one, or a folder that `export` wrote."""
     from assay.model.model_file import load_model
 
-    if _is_folder(model):
+    if flags.is_exported(model):
         return load_model(Path(str(model)))
     registry = open_registry(workspace, env, name)
     return registry.load(registry.find(str(model)))
@@ -221,10 +221,10 @@ def _result(home: Workspace, catalog: "DataCatalog") -> Result:
     )
 
 
-def trained_workspace(workspace: Folder, env: str | None, model: object = None) -> Workspace:
+def trained_workspace(workspace: Folder, env: str | None, model: object = "champion") -> Workspace:
     """A team's server and an exported folder serve from anywhere, with no workspace."""
     home = Workspace.find(workspace)
-    if not (home.exists or env or os.environ.get("KEDRO_ENV") or _is_folder(model)):
+    if not (home.exists or env or os.environ.get("KEDRO_ENV") or flags.is_exported(model)):
         raise AssayError(
             f"{home.path} is no Assay workspace. Run `assay train` first, or give --workspace."
         )
@@ -243,13 +243,8 @@ def _later_settings(home: Workspace, name: str | None, change: Tree) -> Tree:
     return flags.merged(kept, change, flags.from_flags(name=name), {"use_saved_flags": False})
 
 
-def _is_folder(model: object) -> bool:
-    text = str(model)
-    return text not in ("champion", "latest") and not text.isdigit() and Path(text).exists()
-
-
 def _model(model: str | int | Path) -> str:
-    return str(Path(str(model)).resolve() if _is_folder(model) else model)
+    return str(Path(str(model)).resolve() if flags.is_exported(model) else model)
 
 
 def _location(table: Table, home: Workspace) -> str:

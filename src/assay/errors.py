@@ -43,7 +43,7 @@ def closest(name: str, options: Iterable[str]) -> str | None:
 def suggestion(name: str, options: Iterable[str]) -> str:
     options = list(options)
     match = closest(name, options)
-    return f'Did you mean "{match}"?' if match else f"Choose from {quoted(options, most=14)}."
+    return f'Did you mean "{match}"?' if match else f"Choose from {quoted(options, most=20)}."
 
 
 def require_extra(module: str, extra: str, purpose: str) -> None:

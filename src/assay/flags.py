@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 import yaml
@@ -56,6 +57,12 @@ def from_flags(**flags: Any) -> Tree:
         flag: list(value) if isinstance(value, tuple) else value for flag, value in flags.items()
     }
     return nested({FLAGS[flag]: value for flag, value in given.items() if value not in (None, [])})
+
+
+def is_exported(model: object) -> bool:
+    """Whether --model names a folder, as opposed to a registered version."""
+    text = str(model)
+    return text not in ("champion", "latest") and not text.isdigit() and Path(text).exists()
 
 
 def parse_params(texts: Iterable[str]) -> Tree:

@@ -145,6 +145,13 @@ class Limit(Section):
     min: float | None = None
     max: float | None = None
 
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_a_bare_number(cls, given: Any) -> Any:
+        if isinstance(given, int | float):
+            raise ValueError(f"write {{min: {given}}} or {{max: {given}}}.")
+        return given
+
     @model_validator(mode="after")
     def _check_ends(self) -> Self:
         if self.min is None and self.max is None:

@@ -17,7 +17,7 @@ class Policy:
 
     def __str__(self) -> str:
         figures = ",".join(f"{figure:g}" for figure in self.figures)
-        return self.kind if self.kind in (DEFAULT_POLICY, "fixed") else f"{self.kind}:{figures}"
+        return figures if self.kind == "fixed" else f"{self.kind}:{figures}".rstrip(":")
 
     @classmethod
     def parse(cls, text: str) -> "Policy":

@@ -29,7 +29,7 @@ class File(AbstractDataset):
     """Keeps what it saved, so that the next node need not read it back."""
 
     def __init__(self, filepath: str, metadata: dict[str, Any] | None = None) -> None:
-        self.filepath = self._filepath = Path(filepath)
+        self.filepath = Path(filepath)
         self.metadata, self._held = metadata, None
 
     @abstractmethod

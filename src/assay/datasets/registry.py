@@ -9,6 +9,7 @@ from kedro.io import AbstractDataset
 
 from assay.datasets.files import JsonFile
 from assay.errors import AssayError
+from assay.flags import is_exported
 from assay.model.model import Model
 from assay.model.model_file import load_model
 from assay.model.rivalry import Champion
@@ -71,13 +72,8 @@ class ChampionStudy(InStore):
 class ModelInUse(InStore):
     """A registered version or an exported folder."""
 
-    @property
-    def is_folder(self) -> bool:
-        which = self.options["model"]
-        return which not in ("champion", "latest") and not which.isdigit() and Path(which).exists()
-
     def load(self) -> Model:
-        if self.is_folder:
+        if is_exported(self.options["model"]):
             return load_model(Path(self.options["model"]))
         registry = Registry(self.store, self.options["name"])
         return registry.load(registry.find(self.options["model"]))

@@ -2,6 +2,11 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
+from assay.assessment.policies import DEFAULT_POLICY
+from assay.errors import quoted
+from assay.learning.candidates import CUT
 from assay.model.holdout import Holdout
 from assay.model.model import Model
 from assay.model.study import Study
@@ -11,7 +16,7 @@ from assay.wording import figure, metric_title
 OVERFITTING_GAP = 0.45
 UNDERFITTING_SKILL = 0.1
 MANY_USES = 5
-MANY_UNFAMILIAR = 0.1
+OUTCOME_SHIFT = 0.15
 
 
 def model_findings(model: Model, study: Study, holdout: Holdout) -> Iterator[Finding]:
@@ -43,6 +48,21 @@ def model_findings(model: Model, study: Study, holdout: Holdout) -> Iterator[Fin
         yield Finding(
             "test_differs_from_validation", message, [], "note" if lead > 0 else "warning"
         )
+    earlier = holdout.rivalry.policy if holdout.rivalry else None
+    if model.point and str(model.point.policy) == DEFAULT_POLICY != (earlier or DEFAULT_POLICY):
+        message = (
+            f"The champion's threshold follows {earlier}, and this version's only the default. "
+            f"Run `assay threshold {earlier}`, or set evaluation.threshold in conf/local."
+        )
+        yield Finding("threshold_policy_dropped", message)
+    board = study.selection.leaderboard
+    if len(failed := board[board["status"].str.match(f"failed: (?!{CUT})")]):
+        message = (
+            f"{quoted(failed['candidate'])} could not be fitted ({failed['status'].iloc[0]}). "
+            "Correct the settings, or see leaderboard.csv."
+        )
+        yield Finding("candidate_failed", message)
+    yield from _outcome_shift(model, study)
     if holdout.uses > MANY_USES:
         message = (
             f"These test rows have been used {holdout.uses} times. If their results steered your "
@@ -55,3 +75,18 @@ def model_findings(model: Model, study: Study, holdout: Holdout) -> Iterator[Fin
             "--time-limit, or leave it out."
         )
         yield Finding("time_limit_reached", message)
+
+
+def _outcome_shift(model: Model, study: Study) -> Iterator[Finding]:
+    if not model.task.classifies:
+        return
+    rates = study.data.audit.filter(like="rate_").to_numpy()[[0, -1]]
+    gaps, units = np.abs(rates[1] - rates[0]), len(np.unique(study.test.units))
+    label = len(gaps) - 1 - int(gaps[::-1].round(9).argmax())
+    before, after = rates[:, label]
+    if gaps[label] > max(OUTCOME_SHIFT, 3 * np.sqrt(before * (1 - before) / units)):
+        message = (
+            f'"{model.task.labels[label]}" is {before:.0%} of the training rows, but {after:.0%} '
+            "of the test rows. Find out whether the process or the recording changed."
+        )
+        yield Finding("outcome_shift", message, [model.schema.target.name])

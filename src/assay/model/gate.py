@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from assay.assessment.intervals import clearly_better, clearly_worse
-from assay.assessment.metrics import COUNTS
+from assay.assessment.metrics import COUNTS, RANGES
 from assay.assessment.policies import DEFAULT_POLICY, PROMISES, Policy
 from assay.assessment.tasks import Task
 from assay.assessment.thresholds import precision_at
@@ -56,13 +56,19 @@ def check_settings(task: Task, settings: Evaluation) -> None:
     if not task.has_threshold and Policy.parse(settings.threshold).kind != DEFAULT_POLICY:
         raise AssayError(
             f'The threshold "{settings.threshold}" is for binary models, and this task is '
-            f"{task.name}. Leave it out, or pool the fault labels with --positive."
+            f"{task.name}. Leave it out{', or pool labels with --positive' * task.classifies}."
         )
     known = [*task.metric_names, "latency_ms", "unfamiliar_share"]
     known += BINARY_FIGURES if task.has_threshold else ()
-    for name in settings.requirements.keys() - set(known):
-        hint = suggestion(name, known)
-        raise AssayError(f'evaluation.requirements: a {task.name} model has no "{name}". {hint}')
+    for name, limit in settings.requirements.items():
+        if name not in known:
+            hint = suggestion(name, known)
+            raise AssayError(
+                f'evaluation.requirements: a {task.name} model has no "{name}". {hint}'
+            )
+        is_share = name not in (*RANGES, *COUNTS, "latency_ms")
+        if is_share and max(limit.min or 0, limit.max or 0) > 1:
+            raise AssayError(f"evaluation.requirements.{name} is a share. Write 85% as 0.85.")
 
 
 def judge(model: Model, study: Study, holdout: Holdout, settings: Evaluation) -> Verdict:

@@ -28,6 +28,7 @@ class Champion:
 class Rivalry:
     version: str
     run_id: str
+    policy: str | None
     obstacle: str | None = None
     same_scores: bool = False
     rows: int = 0
@@ -38,7 +39,8 @@ class Rivalry:
 
 def compare_with_champion(model: Model, ours: Scored, study: Study, champion: Champion) -> Rivalry:
     rival, table = champion.model, study.test.table
-    outcome = partial(Rivalry, champion.version, champion.run_id)
+    policy = None if isinstance(rival, str) or not rival.point else str(rival.point.policy)
+    outcome = partial(Rivalry, champion.version, champion.run_id, policy)
     if isinstance(rival, str):
         return outcome(f"it does not load ({rival})")
     if _outcomes(rival) != _outcomes(model):

@@ -10,7 +10,7 @@ Figure = dict[str, Any]
 Trace = dict[str, Any]
 
 INK, GREY, LIGHT, GRID = "#1b2733", "#8493a1", "#c5ced6", "#e9edf1"
-BLUE, PALE_BLUE, AMBER, RED, GREEN = "#1763a6", "#9cc3e6", "#d98b1f", "#c2402f", "#23805b"
+BLUE, PALE_BLUE, AMBER, RED = "#1763a6", "#9cc3e6", "#d98b1f", "#c2402f"
 
 
 def labels(names: Iterable[object], most: int = 30) -> list[str]:

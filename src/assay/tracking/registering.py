@@ -13,6 +13,7 @@ import pandas as pd
 from mlflow.entities import Dataset, DatasetInput, InputTag, Metric, Param
 from mlflow.exceptions import MlflowException
 
+from assay.errors import quoted
 from assay.model.run import Run
 from assay.tracking import embedded
 from assay.tracking.flavor import save_mlflow_model
@@ -125,5 +126,5 @@ def _version_tags(run: Run) -> dict[str, str]:
         "model": run.study.selection.name,
         "test": f"{metric} {figure(run.holdout.metrics[metric])}",
         "threshold": f"{figure(point.threshold)} ({point.policy})" if point else "–",
-        "gate": f"failed: {', '.join(failed)}" if failed else "passed",
+        "gate": f"failed on {quoted(failed)}" if failed else "passed",
     }

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from math import log2
 from typing import Any
 
 import numpy as np
 from sklearn import ensemble, tree
-from sklearn.tree._tree import NODE_DTYPE, Tree
 
 from assay.learning.families.family import Family, Settings, settings_of
 from assay.learning.problem import Learned, Lesson, Shape
@@ -48,7 +47,7 @@ class Trees:
         return int(self.feature.max())
 
     @cached_property
-    def _walkers(self) -> list[Tree]:
+    def _walkers(self) -> list[Any]:
         """scikit-learn's compiled trees, rebuilt from the arrays. They check no index, so we do."""
         sizes = np.diff(self.starts)
         place, size = (
@@ -60,24 +59,24 @@ class Trees:
         )
         if not np.all((self.left == -1) | (forward & (self.feature >= 0))) or sizes.min() < 1:
             raise ValueError("a tree points outside itself")
-        nodes = np.zeros(len(self.left), NODE_DTYPE)
+        make, arguments, state = _empty_tree(self._widest_feature + 1).__reduce__()
+        nodes = np.zeros(len(self.left), state["nodes"].dtype)
         nodes["left_child"], nodes["right_child"] = self.left, self.right
         nodes["feature"], nodes["threshold"] = self.feature, self.threshold
-        return [
-            _walker(part, self._widest_feature + 1) for part in np.split(nodes, self.starts[1:-1])
-        ]
+        walkers = [make(*arguments) for _ in sizes]
+        for walker, part in zip(walkers, np.split(nodes, self.starts[1:-1]), strict=True):
+            own = {"node_count": len(part), "nodes": part, "values": np.zeros((len(part), 1, 1))}
+            walker.__setstate__(state | own)
+        return walkers
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.__dataclass_fields__}
 
 
-def _walker(nodes: np.ndarray, features: int) -> Tree:
-    walker = Tree(features, np.ones(1, np.intp), 1)
-    values = np.zeros((len(nodes), 1, 1))
-    walker.__setstate__(
-        {"max_depth": 0, "node_count": len(nodes), "nodes": nodes, "values": values}
-    )
-    return walker
+@cache
+def _empty_tree(features: int) -> Any:
+    """The pattern for compiled trees, whose constructor and fields differ between releases."""
+    return tree.DecisionTreeRegressor().fit(np.zeros((1, max(features, 1))), [0]).tree_
 
 
 def _fitter(classifier: type, regressor: type) -> Callable[[Lesson, Settings], Learned]:

@@ -38,7 +38,8 @@ def _expand(x: np.ndarray, terms: np.ndarray) -> np.ndarray:
 
 def logistic(alpha: float, **settings: Any) -> LogisticRegression:
     """scikit-learn 1.10 calls the strength of the penalty `alpha`; before that it is 1 / C."""
-    return LogisticRegression(**{"C": 1 / alpha, "max_iter": 300} | settings)
+    strength = {"alpha": alpha} if hasattr(LogisticRegression(), "alpha") else {"C": 1 / alpha}
+    return LogisticRegression(**strength | {"max_iter": 300} | settings)
 
 
 def fit_baseline(lesson: Lesson, settings: Settings) -> Learned:
