@@ -30,6 +30,10 @@ def test_settings_merge_in_order_base_environment_local_flags(tmp_path):
         0.4,
         7,
     )
+    Workspace(tmp_path).save_flags({"seed": 7}, "result")
+    assert LayeredConfigLoader(tmp_path / "conf", "plant").parameters.seed == 7
+    (tmp_path / "conf" / "plant" / "parameters_table.yml").write_text("table: {path: other.csv}")
+    assert LayeredConfigLoader(tmp_path / "conf", "plant").parameters.seed == 42
     with pytest.raises(AssayError, match='Did you mean "plant"'):
         LayeredConfigLoader(tmp_path / "conf", "plnt")
 
@@ -38,6 +42,7 @@ def test_settings_merge_in_order_base_environment_local_flags(tmp_path):
     ("params", "message"),
     [
         ({"effort": "quick"}, 'Did you mean "modelling.effort"'),
+        ({"evaluation.requirements.recall": 0.85}, "write {min: 0.85}"),
         ({"splitting.folds": 1}, "splitting.folds: input should be greater"),
         ({"evaluation.requirements.recall": {}}, "needs a min"),
     ],

@@ -48,6 +48,9 @@ class LayeredConfigLoader(AbstractConfigLoader):
 
     @cached_property
     def parameters(self) -> Parameters:
+        for file in (file for layer in self.layers for file in layer.glob("*.y*ml")):
+            if file.stem.casefold() in ("params", "param", "parameter", "settings", "config"):
+                raise AssayError(f"{file} would be ignored. Rename it to parameters.yml.")
         return Parameters.checked(self._unchecked)
 
     @cached_property
@@ -61,8 +64,13 @@ class LayeredConfigLoader(AbstractConfigLoader):
     @cached_property
     def _unchecked(self) -> Tree:
         files = merged(*self._read("parameters", self.layers))
-        saved = (files | self.runtime_params).get("use_saved_flags")
-        return merged(files, self.workspace.saved_flags() if saved else {}, self.runtime_params)
+        # The flags describe one table's run. An environment with a table of its own is another.
+        chosen = self._read(
+            "parameters", [layer for layer in self.layers if layer.name == self.env]
+        )
+        other_table = (merged(*chosen).get("table") or {}).get("path")
+        applies = (files | self.runtime_params).get("use_saved_flags") and not other_table
+        return merged(files, self.workspace.saved_flags() if applies else {}, self.runtime_params)
 
     def _setting(self, key: str) -> Any:
         return reduce(dict.__getitem__, key.split("."), self["parameters"])
@@ -81,8 +89,8 @@ class LayeredConfigLoader(AbstractConfigLoader):
             except MissingConfigException:
                 continue
             except (yaml.YAMLError, OmegaConfBaseException, ValueError, AttributeError) as error:
-                reason = " ".join(str(error).split()).rstrip(".")
+                reason = " ".join(str(error.__cause__ or error).split()).rstrip(".")
                 raise AssayError(
-                    f"A file in {layer} cannot be read: {reason}. Correct it."
+                    f"A {key} file in {layer} cannot be read: {reason}. Correct it."
                 ) from None
         return trees

@@ -45,6 +45,9 @@ def merged(*layers: Tree) -> Tree:
 
 
 def nested(dotted: Tree) -> Tree:
+    if not isinstance(dotted, dict):
+        raise AssayError('params takes a dictionary, such as {"splitting.folds": 10}.')
+
     def branch(key: str, value: Any) -> Tree:
         first, _, rest = key.partition(".")
         return {first: branch(rest, value) if rest else value}
@@ -56,7 +59,13 @@ def from_flags(**flags: Any) -> Tree:
     given = {
         flag: list(value) if isinstance(value, tuple) else value for flag, value in flags.items()
     }
-    return nested({FLAGS[flag]: value for flag, value in given.items() if value not in (None, [])})
+    return nested(
+        {
+            FLAGS[flag]: value
+            for flag, value in given.items()
+            if value is not None and not (isinstance(value, list) and not value)
+        }
+    )
 
 
 def is_exported(model: object) -> bool:

@@ -209,7 +209,7 @@ class Parameters(Section):
             place = ".".join(str(part) for part in first["loc"] if "[" not in str(part))
             reason = first["msg"].removeprefix("Value error, ")
             if first["type"] != "value_error":
-                reason = f"{reason[0].lower()}{reason[1:]}, not {first['input']!r}."
+                reason = f"{reason[0].lower()}{reason[1:]}, not {first['input']!r:.80}."
             raise AssayError(f"In the settings{place and f' at {place}'}: {reason}") from None
 
 

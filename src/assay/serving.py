@@ -28,6 +28,7 @@ def scoring_app(model: Model) -> FastAPI:
     def health() -> Response:
         return Response("\n")
 
+    @app.get("/")
     @app.get("/schema")
     def schema() -> JSONResponse:
         return JSONResponse(model.schema.contract())
@@ -75,10 +76,11 @@ def _parse(body: bytes) -> tuple[RawTable, bool]:
             ):
                 frame = pd.DataFrame([dict(row) for row in rows], dtype=object)
             case _:
-                raise ValueError("it has neither")
+                raise ValueError("it has neither a list of records nor columns with data")
         explain = bool(request.get("params", {}).get("explain"))
     except (ValueError, TypeError, AttributeError, RecursionError) as error:
         raise AssayError(
-            f'{NAME} must be CSV, or JSON with "dataframe_records" or "dataframe_split": {error}.'
+            f'{NAME} must be CSV with Content-Type: text/csv, or JSON with "dataframe_records" or '
+            f'"dataframe_split": {error}.'
         ) from None
     return RawTable.of(frame, NAME), explain

@@ -9,10 +9,11 @@ from kedro.framework.hooks import hook_impl
 from kedro.framework.session import KedroSession
 from kedro.io import DataCatalog
 
-from assay.errors import AssayError
+from assay.errors import AssayError, suggestion
 from assay.hooks.freshness import Freshness
 from assay.hooks.preflight import Preflight
 from assay.hooks.terminal import Terminal
+from assay.pipeline_registry import register_pipelines
 
 VIZ_PLUGINS = ("kedro-dataset-stats", "pipeline-run-hook")
 
@@ -21,6 +22,9 @@ class AssaySession(KedroSession):
     catalog: DataCatalog
 
     def run(self, *args: Any, **options: Any) -> dict[str, Any]:
+        known = register_pipelines()
+        for name in set(options.get("pipeline_names") or []) - known.keys():
+            raise AssayError(f'There is no pipeline "{name}". {suggestion(name, known)}')
         with ExitStack() as cleanup:
             cleanup.enter_context(warnings.catch_warnings(action="ignore"))
             # Hooks registered later are called first.

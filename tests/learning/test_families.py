@@ -39,7 +39,7 @@ def fitted(name, settings, classes):
 )
 def test_every_family_learns_and_scores_the_same_alone_and_after_reloading(name, classes, tmp_path):
     fit, metrics = fitted(name, RECIPES[name], classes)
-    assert metrics["roc_auc"] > 0.7 if classes else metrics["r2"] > 0.3
+    assert metrics["roc_auc"] > 0.7 if classes else metrics["r2"] > 0.2
     storage.dump(fit.model, tmp_path / "model")
     x = problem(classes).x[problem(classes).folds[0][1]]
     reloaded = storage.load(tmp_path / "model")

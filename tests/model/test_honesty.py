@@ -66,14 +66,15 @@ def test_unfamiliar_rows_are_marked_with_a_reason_and_routine_new_levels_are_not
     model = train(with_more(inspections(2000), 0), params=FAST, target="result").model
     ordinary = with_more(NEW, 1)
     assert model.predict(ordinary)["unfamiliar"].mean() < 0.03
-    odd = ordinary.head(3).copy()
+    odd = ordinary.head(4).copy()
+    odd.loc[3, "sensor_5"] = None
     odd.loc[0, "line"], odd.loc[1, "sensor_0"] = "Z", 40
     odd.loc[2, ["sensor_3", "twin"]] = 1, -1
     predictions = model.predict(odd, explain=True)
     assert predictions["review"].all()
     for reason, words in zip(
         predictions["reasons"],
-        ["line is a new", "sensor_0 = 40 is far", "does not fit"],
+        ["line is a new", "sensor_0 = 40 is far", "does not fit", "sensor_5 is empty"],
         strict=True,
     ):
         assert words in reason

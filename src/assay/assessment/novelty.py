@@ -27,12 +27,17 @@ class Novelty:
     centre: np.ndarray
     spread: np.ndarray
     precision: np.ndarray
+    always_filled: np.ndarray
     excess_limit: float = np.inf
     distance_limit: float = np.inf
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
         far_out = self.excess(x).max(axis=1, initial=0) > self.excess_limit
-        return self.new_levels(x).any(axis=1) | far_out | (self.distance(x) > self.distance_limit)
+        never_seen = self.new_levels(x).any(axis=1) | self.new_gaps(x).any(axis=1)
+        return never_seen | far_out | (self.distance(x) > self.distance_limit)
+
+    def new_gaps(self, x: np.ndarray) -> np.ndarray:
+        return np.isnan(x[:, self.always_filled])
 
     def new_levels(self, x: np.ndarray) -> np.ndarray:
         new = np.zeros((len(x), len(self.known_levels)), bool)
@@ -76,6 +81,8 @@ class Novelty:
 
     def reason(self, row: np.ndarray, features: list[Column]) -> str:
         x = row[None]
+        if (gaps := self.new_gaps(x)[0]).any():
+            return f"{features[self.always_filled[gaps.argmax()]].name} is empty, as never before"
         if (new := self.new_levels(x)[0]).any():
             return f"{features[list(self.known_levels)[new.argmax()]].name} is a new category"
         if (excess := self.excess(x)[0]).max() > self.excess_limit:
@@ -97,12 +104,13 @@ def fit_novelty(
     """The rule, with limits set on held-out rows, and the rows that it marks when held out."""
     watched = [place for place, column in enumerate(features) if column.kind == "category"]
     new, (excess, distance) = np.zeros((len(x), len(watched)), bool), np.zeros((2, len(x)))
-    held_out = np.zeros(len(x), bool)
+    held_out, gaps = np.zeros((2, len(x)), bool)
     for learned, held in folds:
         if ordinary[learned].sum() > 1:
             rule = _describe(x, learned[ordinary[learned]], features, watched)
             new[held], distance[held] = rule.new_levels(x[held]), rule.distance(x[held])
             excess[held] = rule.excess(x[held]).max(axis=1, initial=0)
+            gaps[held] = rule.new_gaps(x[held]).any(axis=1)
             held_out[held] = ordinary[held]
     if not held_out.any():
         return _describe(x, np.flatnonzero(ordinary), features, []), held_out
@@ -115,7 +123,10 @@ def fit_novelty(
         excess_limit=max(LEAST_EXCESS, _limit(excess[held_out], RANGE_SHARE)),
         distance_limit=_limit(distance[held_out], RELATION_SHARE),
     )
-    far = (excess > rule.excess_limit) | (distance > rule.distance_limit)
+    if gaps[held_out].mean() > NEW_LEVEL_SHARE:
+        # In this table any column may have a gap now and then.
+        rule, gaps = replace(rule, always_filled=rule.always_filled[:0]), np.zeros_like(gaps)
+    far = gaps | (excess > rule.excess_limit) | (distance > rule.distance_limit)
     return rule, new[:, steady].any(axis=1) | far
 
 
@@ -145,4 +156,5 @@ def _describe(
     shrinkage = 1e-6 + min(1, z.shape[1] / len(z)) ** 4
     precision = np.linalg.inv(z.T @ z / len(z) + shrinkage * np.eye(z.shape[1]))
     low, high = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
-    return Novelty(known_levels, numeric, low, high, centre, spread, precision)
+    always_filled = np.flatnonzero(~np.isnan(x)[rows].any(axis=0))
+    return Novelty(known_levels, numeric, low, high, centre, spread, precision, always_filled)

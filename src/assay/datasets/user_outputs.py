@@ -19,6 +19,10 @@ RESULT_COLUMNS = r"(.*\n)*prediction(\n(score.*|lower|upper))+\nunfamiliar(\nrev
 
 
 def _refuse_to_replace(path: Path, is_ours: Callable[[Path], bool]) -> None:
+    if path.parent.is_file():
+        raise AssayError(
+            f"{path.parent} is a file, where a folder is needed. Choose another --out."
+        )
     if path.is_dir() or (path.exists() and path.stat().st_size and not is_ours(path)):
         raise AssayError(f"{path} exists, and Assay did not write it. Choose another --out.")
 

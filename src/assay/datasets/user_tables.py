@@ -56,7 +56,11 @@ class UserTable(AbstractDataset):
             # Each storage library has errors of its own, but on disk all others are Assay's.
             if "://" not in path and not isinstance(error, OSError):
                 raise
-            reason = "there is no such file" if isinstance(error, FileNotFoundError) else error
+            plain = {
+                FileNotFoundError: "there is no such file",
+                IsADirectoryError: "it is a folder",
+            }
+            reason = next((text for kind, text in plain.items() if isinstance(error, kind)), error)
             raise AssayError(f"{self.name} cannot be read: {reason}. Check the path.") from None
 
     @contextmanager

@@ -38,7 +38,8 @@ class Preflight:
     def before_pipeline_run(self, pipeline: Pipeline, catalog: DataCatalog) -> None:
         stages = {node.namespace for node in pipeline.nodes}
         if stages & READ_ONLY_STAGES and not self.settings.inference.table:
-            raise AssayError("Name the new rows with inference.table, or use `assay predict`.")
+            command = "predict" if "inference" in stages else "monitor"
+            raise AssayError(f"Name the new rows with inference.table, or use `assay {command}`.")
         if stages - READ_ONLY_STAGES:
             self.cleanup.enter_context(self.conf.workspace.locked())
         _refuse_overwriting_inputs(pipeline, catalog)

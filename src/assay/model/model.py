@@ -55,8 +55,8 @@ class Model:
         """Predictions for a data frame, whose index is kept, or for a file."""
         if isinstance(rows, pd.DataFrame):
             return self.predict_table(RawTable.of(rows), explain).set_axis(rows.index)
-        if not Path(rows).is_file():
-            raise AssayError(f"There is no file {rows}. Check the path.")
+        if not isinstance(rows, str | Path) or not Path(rows).is_file():
+            raise AssayError(f"Give a DataFrame or the path of a file, not {rows!r:.80}.")
         with Path(rows).open("rb") as file:
             return self.predict_table(read_table(file, str(rows), Reading.automatic()), explain)
 

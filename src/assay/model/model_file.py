@@ -44,6 +44,10 @@ def save_model(model: Model, path: Path) -> None:
 def load_model(path: Path) -> Model:
     """From a model file, or from a folder that `assay export` or MLflow wrote."""
     if path.is_dir():
+        if not (path / "data" / FILE_NAME).exists():
+            raise AssayError(
+                f"`assay export` did not write {path}. For a workspace, use --workspace."
+            )
         path = path / "data" / FILE_NAME
     saved = storage.load(path)
     try:

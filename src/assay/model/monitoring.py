@@ -49,6 +49,7 @@ def watch(model: Model, table: RawTable, reading: Reading, settings: Monitoring)
     compared.append(reference.score.compare(model.task.watched(scores), units))
     drift = pd.DataFrame(compared, columns=["stability_index", "p_value"])
     drift.insert(0, "column", [*(column.name for column in model.schema.features), "(score)"])
+    drift["empty"] = [*np.isnan(x).mean(axis=0), 0]
     beyond_chance = drift["p_value"] < risk / len(drift)
     drift["alarm"] = beyond_chance & (drift["stability_index"] >= settings.drift_size)
     drift = drift.sort_values("stability_index", ascending=False, ignore_index=True)
@@ -142,8 +143,11 @@ def _alarms(
     def alarm(code: str, message: str, *columns: str) -> dict[str, Any]:
         return {"code": code, "columns": list(columns), "message": message}
 
-    for name, index in drift.loc[drift["alarm"], ["column", "stability_index"]].to_numpy():
+    for name, index, empty in drift.loc[
+        drift["alarm"], ["column", "stability_index", "empty"]
+    ].to_numpy():
         size = f"has shifted from the training rows (stability index {index:.2f})."
+        size += f" It is empty in {empty:.0%} of the rows." if empty > 0.1 else ""
         if name == "(score)":
             yield alarm("score_drift", f"The score {size} Check the model on labelled rows.")
         else:

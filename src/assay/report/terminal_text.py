@@ -70,7 +70,7 @@ def summary(meta: dict[str, Any], report: Path) -> Lines:
 
 def predicted(rows: int, flagged: int, path: Path) -> Lines:
     return [
-        ("Scored", f"{counted(rows, 'row')}, {flagged:,} of them to review"),
+        ("Scored", f"{counted(rows, 'row')}, {flagged:,} of them flagged or unfamiliar"),
         ("Wrote", str(path)),
     ]
 

@@ -78,4 +78,6 @@ def find_column(name: str, headers: Iterable[str], table: str, setting: str) -> 
     headers = list(headers)
     if match := match_headers([name], headers):
         return match[name]
-    raise AssayError(f'{table} has no column "{name}" ({setting}). {suggestion(name, headers)}')
+    several = match_headers(name.split(","), headers)
+    hint = f"Repeat {setting} for each column." if several else suggestion(name, headers)
+    raise AssayError(f'{table} has no column "{name}" ({setting}). {hint}')

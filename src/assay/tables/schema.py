@@ -150,7 +150,7 @@ class Schema:
         if not missing:
             return headers
         similar = closest(missing[0], set(present) - set(headers.values()))
-        remedy = f"Add {'it' if len(missing) == 1 else 'them'}; empty cells are fine."
+        remedy = f"Check the file, and add {'it' if len(missing) == 1 else 'them'}."
         if similar:
             remedy = f'It has "{similar}": rename that if it is the same measurement.'
         raise AssayError(

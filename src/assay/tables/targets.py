@@ -38,7 +38,8 @@ def choose_classes(
     if len(levels) > MOST_CLASSES:
         raise AssayError(
             f'The target "{name}" has {len(levels):,} different values, and Assay\'s limit is '
-            f"{MOST_CLASSES} classes. Check --target, or use --task regression for a measurement."
+            f"{MOST_CLASSES} classes. Check --target. A column of numbers can take --task "
+            "regression."
         )
     if task == "multiclass":
         return levels, list(range(len(levels)))

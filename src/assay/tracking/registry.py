@@ -80,8 +80,8 @@ class Registry:
             )
         if which != "latest" and which not in versions:
             raise AssayError(
-                f'"{self.name}" has no version "{which}". Use champion, latest, a number up to '
-                f"{latest}, or an exported folder."
+                f'"{self.name}" has no version "{which}". Use champion, latest, or a number '
+                f"up to {latest}."
             )
         return versions[latest if which == "latest" else which]
 
