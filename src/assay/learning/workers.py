@@ -5,12 +5,12 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 from typing import Any, Protocol
 
 from joblib import cpu_count
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from assay.errors import require_extra
 from assay.parameters import Compute
@@ -33,12 +33,13 @@ def allowed_cores() -> int:
 
 
 _prepared = threading.local()
+_libraries = cache(ThreadpoolController)
 
 
 def on_one_thread(work: Callable[[Any, Any], Any], shared: Any, item: Any) -> Any:
     """Sums split over threads round differently, so each task keeps its libraries to one."""
     if not hasattr(_prepared, "limits"):
-        _prepared.limits = threadpool_limits(1)
+        _prepared.limits = _libraries().limit(limits=1)
     return work(shared, item)
 
 

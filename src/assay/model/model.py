@@ -27,7 +27,7 @@ from assay.tables.reading import read_table
 from assay.tables.roles import is_whole
 from assay.tables.schema import Schema
 
-ROWS_WORTH_THREADS = 1000
+ROWS_WORTH_THREADS = 200
 
 
 @stored

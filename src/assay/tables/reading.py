@@ -64,7 +64,7 @@ def _checked_length(file: BinaryIO, name: str) -> int:
     lines = 0
     file.seek(0)
     while block := file.read(2**20):
-        lines += np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n"))
+        lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
         check_rows(name, lines - 1)
         check_limit(name, file.tell(), MOST_UNPACKED_BYTES, "bytes of text", "Use a sample of it.")
     return file.tell()
