@@ -13,6 +13,7 @@ from assay.learning.recipes import Recipe
 from assay.storage import stored
 
 CUT = "cut by the time limit"
+WITHIN_REACH = 0.03  # of the leader's score: about what tuning can gain
 
 
 @stored
@@ -76,3 +77,9 @@ def ranked(problem: Problem, candidates: list[Candidate], metric: str) -> list[C
     return sorted(
         skilled, key=lambda c: -sign(metric) * fold_scores(problem, metric, c.scores).mean()
     )
+
+
+def contending(problem: Problem, ranked: list[Candidate], metric: str) -> list[Candidate]:
+    means = [fold_scores(problem, metric, candidate.scores).mean() for candidate in ranked]
+    close = np.isclose(means, means[:1], rtol=WITHIN_REACH, atol=0)
+    return [candidate for candidate, near in zip(ranked, close, strict=True) if near]

@@ -34,7 +34,7 @@ VERY_WIDE = 600  # beyond this many numeric columns, each fold keeps only its mo
 FEWEST_ROUNDS = 40
 # Families that hold their rows as a dense matrix of doubles learn from no more cells than this.
 DENSE_CELLS = 10_000_000
-CURVE_SHARE = 0.1
+CURVE_SHARE = 0.07
 # CPU seconds of fitting that one second of a time limit pays for.
 SECONDS_OF_A_LIMIT = 1.2
 
@@ -81,7 +81,7 @@ class _Planner:
         yield self._process(0.12)
         yield self._extra_trees(0.14)
         yield self._shallow_booster(0.12)
-        yield self._network(0.12)
+        yield self._network(0.1)
 
     def thorough(self) -> Iterator[Recipe | None]:
         yield from self._cheap()

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import median_high
 
+import numpy as np
 import pandas as pd
 
 from assay.errors import AssayError
@@ -36,10 +37,11 @@ class RawTable:
     @classmethod
     def of(cls, frame: pd.DataFrame, name: str = "The table") -> "RawTable":
         check_columns(name, frame.shape[1])
-        cells = frame.set_axis(distinct_headers(frame.columns.tolist()), axis=1)
-        for header, dtype in cells.dtypes.items():
-            if dtype == "object" and any(map(pd.api.types.is_list_like, cells[header])):
-                cells[header] = cells[header].map(str)
+        headers = distinct_headers(given := frame.columns.tolist())
+        cells = frame if headers == given else frame.set_axis(headers, axis=1)
+        for header, dtype in zip(headers, cells.dtypes.tolist(), strict=True):
+            if dtype == np.object_ and any(map(pd.api.types.is_list_like, cells[header])):
+                cells = cells.astype({header: "str"})
         return cls(cells, name)
 
 

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 
 from assay.errors import AssayError, suggestion
 
@@ -16,6 +17,7 @@ FORMULA = r"\s*[=+\-@]\s*\S"
 _WHOLE_WITH_DECIMALS = re.compile(r"([+-]?\d+)[.,]0{1,2}")
 
 
+@lru_cache(maxsize=50_000, typed=True)
 def tidy(text: object) -> str:
     return " ".join(unicodedata.normalize("NFC", str(text)).replace("\0", "").split())
 
@@ -29,6 +31,7 @@ def _folded(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
 
 
+@lru_cache(maxsize=50_000)
 def header_key(name: object) -> str:
     return _folded(_unguarded(tidy(name))).replace("_", " ")
 

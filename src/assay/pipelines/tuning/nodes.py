@@ -2,7 +2,7 @@ import pandas as pd
 
 from assay.errors import AssayError, suggestion
 from assay.learning import plan
-from assay.learning.candidates import Candidate, ranked
+from assay.learning.candidates import Candidate, contending, ranked
 from assay.learning.fitter import Fitter
 from assay.learning.problem import Problem
 from assay.learning.search import TRIAL_COLUMNS, search
@@ -28,8 +28,9 @@ def tune_leader(
     if settings.candidate and settings.candidate not in tunable:
         hint = suggestion(settings.candidate, tunable)
         raise AssayError(f'tuning.candidate: "{settings.candidate}" has no fit or no space. {hint}')
-    # The best candidate whose trials the effort can afford, if it is among the leaders.
-    for start in [tunable[settings.candidate]] if settings.candidate else [*tunable.values()][:3]:
+    # The best candidate whose trials the effort can afford, if it could still take the lead.
+    leaders = contending(problem, list(tunable.values()), metric)
+    for start in [tunable[settings.candidate]] if settings.candidate else leaders:
         count = settings.trials
         if count is None:
             count = plan.trial_count(problem.shape, modelling.effort, candidates, start)
