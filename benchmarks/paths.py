@@ -81,6 +81,11 @@ def scoring(folder: Path) -> Lines:
             return json.load(link.getresponse())["predictions"]
 
         yield f"server: {scoring_speed(ask, rows)}"
+
+
+def streaming(folder: Path) -> Lines:
+    process, where = Process(2), ("--workspace", folder / "w")
+    _train(folder, process.draw(7000))
     chunks = (process.draw(100_000, sample).drop(columns="result") for sample in range(50))
     write_table(chunks, folder / "new.csv")
     done = _cost(*ASSAY, "predict", folder / "new.csv", "--out", folder / "out.csv", *where)
@@ -210,7 +215,7 @@ def main() -> None:
     parser.add_argument("--environments", type=Path, default=Path(".peers"))
     args = parser.parse_args()
     paths: dict[str, Callable[[Path], Lines]] = {
-        p.__name__: p for p in (start_up, scoring, reading, wide, kills, driver)
+        p.__name__: p for p in (start_up, scoring, streaming, reading, wide, kills, driver)
     }
     paths["large"] = lambda folder: large(folder, args.environments)
     for name in args.only or paths:

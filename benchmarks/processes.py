@@ -36,7 +36,7 @@ def measured(*command: object, **options: Any) -> Finished:
         while process.poll() is None:
             with suppress(psutil.Error, subprocess.TimeoutExpired):
                 peak = max(peak, sum(member.memory_info().rss for member in family(process)))
-                process.wait(0.1)
+                process.wait(0.25)
         log.seek(0)
         return Finished(process.returncode, log.read(), time.perf_counter() - start, peak / 1e6)
 

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import optuna
@@ -23,104 +23,121 @@ from assay.learning.problem import Problem
 from assay.parameters import Range, Tuning
 
 BATCH = 4
+FIRST_FOLDS = 2  # after which a trial may be pruned
 GRID_POINTS = 4
 MOST_KEPT = 8
-TRIAL_COLUMNS = [
-    "trial",
-    "candidate",
-    "family",
-    "state",
-    "metric",
-    "value",
-    "untuned",
-    "change_on_first_folds",
-    "folds",
-    "seconds",
-    "settings",
-]
 
 
-def search(
-    problem: Problem,
-    start: Candidate,
-    trials: int,
-    metric: str,
-    settings: Tuning,
-    fitter: Fitter,
-    seed: int,
-) -> tuple[list[Candidate], pd.DataFrame]:
-    """The best finished trials, for the blend to choose from, and a row for every trial."""
-    given = {name: s for name, s in settings.spaces[start.recipe.family_name].items() if s}
-    space = {name: _distribution(entry) for name, entry in given.items()}
-    optuna.logging.set_verbosity(optuna.logging.ERROR)
-    study = optuna.create_study(
-        direction="maximize" if sign(metric) > 0 else "minimize",
-        sampler=optuna.samplers.TPESampler(seed=seed, n_startup_trials=BATCH)
-        if settings.sampler == "tpe"
-        else optuna.samplers.RandomSampler(seed),
-        pruner=optuna.pruners.MedianPruner(n_startup_trials=1),
-    )
-    folds = len(problem.folds)
-    first = range(min(2, folds) if settings.pruning and folds > 2 else folds)
-    finished: list[tuple[float, Candidate]] = []
-    records = []
+class Trial(NamedTuple):
+    """One row of trials.csv."""
 
-    def value(candidate: Candidate) -> float:
-        return float(fold_scores(problem, metric, candidate.scores).mean())
+    trial: int
+    candidate: str
+    family: str
+    state: str
+    metric: str
+    value: float
+    untuned: float
+    change_on_first_folds: float
+    folds: int
+    seconds: float
+    settings: str
 
-    # The untuned candidate sets the first bar, so that even the first batch can be pruned.
-    untuned, bar = value(start), value(replace(start, fits=start.fits[: len(first)]))
-    study.add_trial(optuna.create_trial(value=untuned, intermediate_values={len(first): bar}))
-    if settings.sampler == "grid":
-        grid = ParameterGrid({name: _grid(entry) for name, entry in given.items()})
-        trials = min(settings.trials or len(grid), len(grid))
-        for place in np.sort(np.random.default_rng(seed).permutation(len(grid))[:trials]):
+
+def trials_table(trials: list[Trial]) -> pd.DataFrame:
+    return pd.DataFrame(trials, columns=Trial._fields)
+
+
+class Search:
+    def __init__(
+        self, problem: Problem, start: Candidate, metric: str, settings: Tuning, seed: int
+    ) -> None:
+        self.problem, self.start, self.metric = problem, start, metric
+        self.settings, self.seed = settings, seed
+        self.space = {k: v for k, v in settings.spaces[start.recipe.family_name].items() if v}
+        folds = len(problem.folds)
+        first = FIRST_FOLDS if settings.pruning and folds > FIRST_FOLDS else folds
+        self.first, self.rest = range(first), range(first, folds)
+        self.untuned = self._value(start)
+        self.bar = self._value(replace(start, fits=start.fits[:first]))
+
+    def run(self, count: int, fitter: Fitter) -> tuple[list[Candidate], pd.DataFrame]:
+        """The best finished trials, for the blend to choose from, and a row for every trial."""
+        study, space = self._study(), {k: _distribution(v) for k, v in self.space.items()}
+        if self.settings.sampler == "grid":
+            count = self._enqueue_grid(study)
+        best: list[Candidate] = []
+        rows: list[Trial] = []
+        for begun in range(0, count, BATCH):
+            if fitter.seconds_left < 0:
+                fitter.cut.append(f"{count - begun} tuning trials")
+                break
+            asked = [study.ask(space) for _ in range(min(BATCH, count - begun))]
+            for trial, candidate in zip(asked, self._fit(asked, fitter), strict=True):
+                rows.append(self._tell(study, trial, candidate))
+                best += [candidate] * (rows[-1].state == "complete")
+            best = sorted(best, key=lambda c: -sign(self.metric) * self._value(c))[:MOST_KEPT]
+        return best, trials_table(rows)
+
+    def _value(self, candidate: Candidate) -> float:
+        if candidate.failure:
+            return np.nan
+        return float(fold_scores(self.problem, self.metric, candidate.scores).mean())
+
+    def _study(self) -> optuna.Study:
+        optuna.logging.set_verbosity(optuna.logging.ERROR)
+        study = optuna.create_study(
+            direction="maximize" if sign(self.metric) > 0 else "minimize",
+            sampler=optuna.samplers.TPESampler(seed=self.seed, n_startup_trials=BATCH)
+            if self.settings.sampler == "tpe"
+            else optuna.samplers.RandomSampler(self.seed),
+            pruner=optuna.pruners.MedianPruner(n_startup_trials=1),
+        )
+        # The untuned candidate sets the first bar, so that even the first batch can be pruned.
+        study.add_trial(optuna.create_trial(value=self.untuned, intermediate_values={1: self.bar}))
+        return study
+
+    def _enqueue_grid(self, study: optuna.Study) -> int:
+        grid = ParameterGrid({name: _grid(entry) for name, entry in self.space.items()})
+        places = np.random.default_rng(self.seed).permutation(len(grid))[: self.settings.trials]
+        for place in np.sort(places):
             study.enqueue_trial(grid[place])
-    for begun in range(0, trials, BATCH):
-        if fitter.seconds_left < 0:
-            fitter.cut.append(f"{trials - begun} tuning trials")
-            break
-        asked = [study.ask(space) for _ in range(min(BATCH, trials - begun))]
+        return len(places)
+
+    def _fit(self, asked: list[optuna.Trial], fitter: Fitter) -> list[Candidate]:
+        """All on the first folds, and those that are not pruned then on the rest."""
+        start, problem = self.start, self.problem
         recipes = [
             start.recipe.changed(f"{start.name}_trial_{t.number}", **t.params) for t in asked
         ]
-        results = dict(zip(asked, fitter.candidates(problem, recipes, seed, first), strict=True))
-        early = {trial: value(each) for trial, each in results.items() if not each.failure}
-        for trial, score in early.items():
-            trial.report(score, step=len(first))
-        alive = [
-            t
-            for t in asked
-            if not results[t].failure and (len(first) == folds or not t.should_prune())
+        begun = fitter.candidates(problem, recipes, self.seed, self.first)
+        alive = []
+        for trial, candidate in zip(asked, begun, strict=True):
+            trial.report(early := self._value(candidate), step=1)
+            trial.set_user_attr("change", early - self.bar)
+            alive += [candidate.recipe] * (not candidate.failure and not trial.should_prune())
+        ends = {end.name: end for end in fitter.candidates(problem, alive, self.seed, self.rest)}
+        return [
+            replace(ends[each.name], fits=each.fits + ends[each.name].fits)
+            if each.name in ends
+            else each
+            for each in begun
         ]
-        rest = [results[trial].recipe for trial in alive]
-        for trial, more in zip(
-            alive, fitter.candidates(problem, rest, seed, range(len(first), folds)), strict=True
-        ):
-            results[trial] = replace(
-                more, fits=[] if more.failure else results[trial].fits + more.fits
-            )
-        for trial, candidate in results.items():
-            state = TrialState.COMPLETE if trial in alive else TrialState.PRUNED
-            state = TrialState.FAIL if candidate.failure else state
-            score = np.nan if candidate.failure else value(candidate)
-            study.tell(trial, score if state == TrialState.COMPLETE else None, state)
-            if state == TrialState.COMPLETE:
-                finished.append((sign(metric) * score, candidate))
-            outcome = f"failed: {candidate.failure}" if candidate.failure else state.name.lower()
-            facts = [trial.number, candidate.name, start.recipe.family_name, outcome, metric, score]
-            records.append(
-                [
-                    *facts,
-                    untuned,
-                    early.get(trial, np.nan) - bar,
-                    len(candidate.fits),
-                    candidate.seconds,
-                    json.dumps(trial.params),
-                ]
-            )
-        finished = sorted(finished, key=lambda pair: -pair[0])[:MOST_KEPT]
-    return [candidate for _, candidate in finished], pd.DataFrame(records, columns=TRIAL_COLUMNS)
+
+    def _tell(self, study: optuna.Study, trial: optuna.Trial, candidate: Candidate) -> Trial:
+        value, change = self._value(candidate), trial.user_attrs["change"]
+        if candidate.failure:
+            state = f"failed: {candidate.failure}"
+            study.tell(trial, state=TrialState.FAIL)
+        elif len(candidate.fits) < len(self.problem.folds):
+            state = "pruned"
+            study.tell(trial, state=TrialState.PRUNED)
+        else:
+            state = "complete"
+            study.tell(trial, value)
+        named = (trial.number, candidate.name, candidate.recipe.family_name, state, self.metric)
+        cost = (len(candidate.fits), candidate.seconds)
+        return Trial(*named, value, self.untuned, change, *cost, json.dumps(trial.params))
 
 
 def _distribution(entry: Range | list[Any]) -> BaseDistribution:

@@ -78,7 +78,7 @@ class DelimitedText:
             raise self._undecodable()
         return codecs.lookup(match.encoding).name
 
-    def chunks(self, at_once: bool) -> Iterator[pd.DataFrame]:
+    def chunks(self, at_once: bool = False, quoted: bool = True) -> Iterator[pd.DataFrame]:
         names = self.layout.headers[: self.width]
         if not self.has_rows:
             yield pd.DataFrame(columns=names, dtype="str")
@@ -105,7 +105,7 @@ class DelimitedText:
             ),
             pyarrow.csv.ParseOptions(
                 delimiter=self.delimiter,
-                newlines_in_values=True,
+                newlines_in_values=quoted,
                 invalid_row_handler=handle_other_width,
             ),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),

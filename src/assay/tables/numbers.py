@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from pandas.api.types import infer_dtype
 
 from assay.errors import AssayError
 from assay.tables.layout import RawTable
@@ -22,6 +23,7 @@ _FORMS = {
     "comma": rf"[+-]?((\d+|[1-9]\d{{0,2}}([.{_SPACES}]\d{{3}})+)(,\d*)?|,\d+)(e[+-]?\d+)?",
 }
 _EITHER_WAY = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
+_WITHOUT_TEXT = ("empty", "integer", "floating", "mixed-integer-float")
 _INFINITY = r"[+-]?inf(inity)?"
 
 
@@ -107,7 +109,7 @@ class NumberReader:
 
     def read(self, name: str) -> Numbers:
         column = self.table.cells[name]
-        if column.dtype.kind in "iuf":
+        if column.dtype.kind in "iuf" or infer_dtype(column) in _WITHOUT_TEXT:
             return _without_overflow(column.to_numpy(float, na_value=np.nan))
         if column.dtype == "str" and (plain := self._plain(name, column)) is not None:
             return _without_overflow(plain)

@@ -47,8 +47,9 @@ def read_chunks(
             yield from _tidied([cells], layout, name, None)
         else:
             text = DelimitedText(file, name, settings)
-            at_once = whole and _checked_length(file, name) > WORTH_THREADS_BYTES
-            yield from _tidied(text.chunks(at_once), text.layout, name, text.delimiter)
+            size, quoted = _survey(file, name) if whole else (0, True)
+            chunks = text.chunks(size > WORTH_THREADS_BYTES, quoted)
+            yield from _tidied(chunks, text.layout, name, text.delimiter)
     except (gzip.BadGzipFile, EOFError, zlib.error, pa.ArrowException) as error:
         raise AssayError(f"{name} is damaged or cut short ({error}). Export it again.") from error
 
@@ -59,15 +60,16 @@ def _starts_with(file: BinaryIO, signature: bytes) -> bool:
     return start == signature
 
 
-def _checked_length(file: BinaryIO, name: str) -> int:
-    """Count bytes and lines without keeping them, before any memory is spent."""
-    lines = 0
+def _survey(file: BinaryIO, name: str) -> tuple[int, bool]:
+    """The size, and whether any cell is quoted. Limits are checked before any memory is spent."""
+    lines, quoted = 0, False
     file.seek(0)
     while block := file.read(2**20):
         lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+        quoted = quoted or b'"' in block
         check_rows(name, lines - 1)
         check_limit(name, file.tell(), MOST_UNPACKED_BYTES, "bytes of text", "Use a sample of it.")
-    return file.tell()
+    return file.tell(), quoted
 
 
 def _parquet_chunks(file: BinaryIO, name: str, whole: bool) -> Iterator[RawTable]:

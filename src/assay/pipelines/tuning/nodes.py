@@ -5,7 +5,7 @@ from assay.learning import plan
 from assay.learning.candidates import Candidate, contending, ranked
 from assay.learning.fitter import Fitter
 from assay.learning.problem import Problem
-from assay.learning.search import TRIAL_COLUMNS, search
+from assay.learning.search import Search, trials_table
 from assay.parameters import Modelling, Tuning
 from assay.tables.splits import Part
 
@@ -35,7 +35,6 @@ def tune_leader(
         if count is None:
             count = plan.trial_count(problem.shape, modelling.effort, candidates, start)
         if count or (settings.trials is None and settings.sampler == "grid"):
-            tuned, trials = search(problem, start, count, metric, settings, fitter, seed)
+            tuned, trials = Search(problem, start, metric, settings, seed).run(count, fitter)
             return tuned, trials, trials
-    no_trials = pd.DataFrame(columns=TRIAL_COLUMNS)
-    return [], no_trials, no_trials
+    return [], trials_table([]), trials_table([])
