@@ -52,7 +52,7 @@ def test_multiclass_and_regression_metrics_equal_scikit_learns(seed):
     )
 
 
-@pytest.mark.parametrize("caught", [10, 7])
+@pytest.mark.parametrize("caught", [10, 7, 0])
 def test_ten_defects_give_about_the_exact_interval(caught):
     y, score = (np.arange(300) < 10).astype(float), np.where(np.arange(300) < caught, 0.9, 0.1)
     ours = Bootstrap(BINARY, y, np.arange(300), Scored(two_columns(score), 0.5)).intervals()[

@@ -74,7 +74,9 @@ class Bootstrap:
         for targets, rows in self.extras:
             unit = np.concatenate([self.unit, self.unit.max() + 1 + np.arange(len(rows))])
             y = np.concatenate([self.y, targets])
-            scores = np.concatenate([scored.scores, scored.scores[rows]])
+            extra = scored.scores[rows]
+            extra = self.task.reaching(extra, scored.threshold) if scored is self.model else extra
+            scores = np.concatenate([scored.scores, extra])
             measured.append(self.task.draws(y, scores, scored.threshold, Weights(unit, self.draws)))
         return measured
 

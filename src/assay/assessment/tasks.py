@@ -95,6 +95,10 @@ class Task(ABC):
         worst, best = np.array([losses.argmax()]), np.array([losses.argmin()])
         return (y[worst], worst), (y[best], best)
 
+    def reaching(self, extremes: np.ndarray, threshold: float) -> np.ndarray:
+        """The scores of those rows, moved so that either decision remains possible."""
+        return extremes
+
     def details(self, y: np.ndarray, scores: np.ndarray) -> dict[str, Any]:
         return {}
 
@@ -122,6 +126,11 @@ class Binary(Task):
     def extremes(self, y: np.ndarray, scores: np.ndarray) -> tuple[ExtraRows, ExtraRows]:
         ends = np.array([scores[:, 1].argmin(), scores[:, 1].argmax()])
         return (np.array([1, 0]), ends), (np.array([0, 1]), ends)
+
+    def reaching(self, extremes: np.ndarray, threshold: float) -> np.ndarray:
+        low, high = extremes[:, 1]
+        ends = np.clip([min(low, threshold - 1e-9), max(high, threshold)], 0, 1)
+        return np.column_stack([1 - ends, ends])
 
 
 class Multiclass(Task):

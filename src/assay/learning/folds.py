@@ -149,7 +149,9 @@ def fit_fold(problem: Problem, job: Job, deadline: float = math.inf) -> FoldFit:
     model = FoldModel(encoder, learned.scorer, classes if problem.task.classifies else quantity)
     cut_short, fitted = learned.rounds is not None and lesson.out_of_time(), time.thread_time()
 
-    sample = rows[balanced_sample(y, 0, TRAINING_SAMPLE)]
+    # Evenly through the sorted targets, so that the sample has the rows' own defect rate.
+    step = len(rows) // TRAINING_SAMPLE + 1
+    sample = rows[np.argsort(y, kind="stable")[step // 2 :: step]]
     scores = model(problem.x[np.concatenate([held, sample])])
     if not np.isfinite(scores).all():
         raise ValueError("it gave scores that are not numbers")

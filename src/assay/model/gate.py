@@ -128,7 +128,7 @@ def _meets(name: str, limit: Limit, holdout: Holdout) -> Check:
     passed = (limit.min is None or value >= limit.min) and (limit.max is None or value <= limit.max)
     ends = {"at least": limit.min, "at most": limit.max}
     wanted = " and ".join(f"{words} {end:g}" for words, end in ends.items() if end is not None)
-    message = f"The requirement on {metric_title(name)} is {wanted}, and it is {figure(value)}."
+    message = f"The {metric_title(name)} must be {wanted}, and is {figure(value)}."
     remedy = " Choose another threshold or model, or revise the requirement."
     return Check(f"Requirement: {metric_title(name)}", passed, message + remedy * (not passed))
 

@@ -79,7 +79,7 @@ def of_rounds(curves: Curves) -> str:
 
 def of_tuning(trials: pd.DataFrame) -> str:
     if trials.empty:
-        return "No trial was run: the effort went into different families instead."
+        return "No tuning trial was run: the effort went into different families instead."
     first, finished = trials.iloc[0], trials.loc[trials["state"] == "complete", "value"]
     metric, start = first["metric"], first["candidate"].rpartition("_trial_")[0]
     tried = (
