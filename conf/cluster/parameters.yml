@@ -6,4 +6,3 @@ compute:
     cores: 8
     memory: 16GB
     walltime: "01:00:00"
-    log_directory: data/06_models/slurm

@@ -16,7 +16,7 @@ from assay.learning.workers import open_workers
 from assay.parameters import Compute
 
 # The rest of a time limit is kept for the test, the report and the registry.
-FITTING_SHARE = 0.85
+FITTING_SHARE, CLOSING_SECONDS = 0.85, 1
 
 
 class FitterDataset(AbstractDataset):
@@ -36,7 +36,7 @@ class FitterDataset(AbstractDataset):
         if self._fitter is None:
             limit = self.compute.time_limit or math.inf
             cache = FitCache(self.folder, self.compute.cache_megabytes)
-            deadline = time.time() + FITTING_SHARE * limit
+            deadline = time.time() + FITTING_SHARE * limit - CLOSING_SECONDS
             self._fitter = Fitter(open_workers(self.compute), cache, deadline)
         return self._fitter
 
