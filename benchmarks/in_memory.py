@@ -3,31 +3,36 @@
 import logging
 import warnings
 from contextlib import closing
+from functools import cache
 from typing import Any
 
 import pandas as pd
 from kedro.io import DataCatalog, MemoryDataset
 from kedro.runner import SequentialRunner
 
-from assay import flags
-from assay.configuration import LayeredConfigLoader
+from assay.compute.opening import open_workers
+from assay.evaluation.result import EvaluationResult
 from assay.learning.fitter import Fitter
-from assay.learning.workers import open_workers
-from assay.model.run import Run
-from assay.parameters import Parameters
+from assay.parameters.flags import from_flags
+from assay.parameters.sections import Parameters
+from assay.parameters.trees import merged, nested
+from assay.parameters.versions import RunSettings
 from assay.pipelines import stages
-from assay.tables.layout import RawTable
-from assay.workspace import PACKAGED_CONF
+from assay.project.configuration import LayeredConfigLoader
+from assay.project.workspace import PACKAGED_CONF
+from assay.tables.formats.layout import RawTable
 
 logging.getLogger("kedro").setLevel(logging.CRITICAL)
-RESULTS = ("model", "study", "operating_points", "test_result", "verdict")
+RESULTS = ("model", "study", "threshold_table", "test_result", "verdict")
+
+
+@cache
+def _defaults() -> dict[str, Any]:
+    return LayeredConfigLoader(PACKAGED_CONF).defaults
 
 
 def settings(params: dict[str, Any] | None = None, **given: Any) -> Parameters:
-    defaults = LayeredConfigLoader(PACKAGED_CONF).defaults
-    return Parameters.checked(
-        flags.merged(defaults, flags.nested(params or {}), flags.from_flags(**given))
-    )
+    return Parameters.checked(merged(_defaults(), nested(params or {}), from_flags(**given)))
 
 
 def train(
@@ -35,28 +40,28 @@ def train(
     test: pd.DataFrame | None = None,
     params: dict[str, Any] | None = None,
     **given: Any,
-) -> Run:
+) -> EvaluationResult:
     parameters = settings(params, **given)
-    pipeline = stages.training().from_inputs("own_table").to_outputs("verdict")
+    whole = stages.training().to_outputs(*RESULTS)
+    pipeline = whole - stages.stage("data_generation")
     with (
         closing(Fitter(open_workers(parameters.compute))) as fitter,
         warnings.catch_warnings(action="ignore"),
     ):
         inputs = {f"params:{name}": value for name, value in parameters} | {
             "params:compute.time_limit": None,
-            "parameters": parameters.model_dump(),
-            "default_settings": settings().model_dump(),
+            "run_settings": RunSettings(parameters, _defaults()),
             "example_table": None,
             "own_table": RawTable.of(table),
             "own_test_table": None if test is None else RawTable.of(test),
             "fitter": fitter,
             "torchrun_candidate": {},
-            "champion": lambda name: None,
-            "earlier_test_uses": lambda identity: 0,
+            "champions": {},
+            "earlier_test_uses": {},
         }
         catalog = DataCatalog({name: _Kept(inputs.get(name)) for name in pipeline.datasets()})
         SequentialRunner().run(pipeline, catalog)
-    return Run(*map(catalog.load, RESULTS))
+    return EvaluationResult(*map(catalog.load, RESULTS))
 
 
 class _Kept(MemoryDataset):
@@ -64,7 +69,10 @@ class _Kept(MemoryDataset):
 
     def __init__(self, value: Any) -> None:
         super().__init__(copy_mode="assign")
-        self._data = value
+        self._value = value
 
-    def _release(self) -> None:
-        pass
+    def load(self) -> Any:
+        return self._value
+
+    def save(self, data: Any) -> None:
+        self._value = data

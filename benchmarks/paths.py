@@ -13,9 +13,10 @@ import numpy as np
 import pandas as pd
 
 import assay
-from assay.tables.ingest import ingest
-from assay.tables.reading import read_table
-from assay.tables.writing import write_table
+from assay.tables.formats.reading import read_table
+from assay.tables.formats.writing import write_table
+from assay.tables.splitting.splitter import split_table
+from assay.tables.typing.ingest import ingest
 from benchmarks.cases import Case
 from benchmarks.generated import Process
 from benchmarks.in_memory import settings
@@ -157,27 +158,26 @@ def kills(folder: Path) -> Lines:
         "--workspace",
     ]
     recovered = 0
-    for place, moment in enumerate(np.random.default_rng(0).uniform(0.2, whole.seconds, 20)):
-        with background(*command, folder / str(place)) as process:
+    for index, moment in enumerate(np.random.default_rng(0).uniform(0.2, whole.seconds, 20)):
+        with background(*command, folder / str(index)) as process:
             time.sleep(moment)
             process.kill()
-        finished = measured(*command, folder / str(place)).status == 0
+        finished = measured(*command, folder / str(index)).status == 0
         recovered += (
             finished
-            and (folder / str(place) / scores).read_bytes() == (folder / "w" / scores).read_bytes()
+            and (folder / str(index) / scores).read_bytes() == (folder / "w" / scores).read_bytes()
         )
     yield f"recovered {recovered} of 20"
 
 
 def driver(folder: Path) -> Lines:
     """The driver's own CPU time for each fit that runs on a Dask cluster."""
+    from assay.compute.opening import open_workers
     from assay.learning.cache import FitCache
     from assay.learning.fitter import Fitter
-    from assay.learning.plan import plan
-    from assay.learning.problem import Problem
-    from assay.learning.workers import open_workers
-    from assay.tables.layout import RawTable
-    from assay.tables.splits import split
+    from assay.learning.planning.portfolio import plan
+    from assay.learning.training_data import TrainingData
+    from assay.tables.formats.layout import RawTable
 
     address = f"tcp://127.0.0.1:{(port := free_port())}"
     dask, given = [sys.executable, "-m", "dask"], settings(target="result", cluster=address)
@@ -195,10 +195,10 @@ def driver(folder: Path) -> Lines:
     ):
         for rows in (2000, 20_000):
             typed = ingest(RawTable.of(Process(8).draw(rows)), None, given.reading, given.ingestion)
-            problem = Problem.of(split(typed, given.splitting, 0)[1])
+            data = TrainingData.of(split_table(typed, given.splitting, 0)[1])
             fitter = Fitter(open_workers(given.compute), FitCache(folder, 1000))
             start = time.process_time()
-            fitted = fitter.candidates(problem, plan(problem.shape, "standard", None), 0)
+            fitted, _ = fitter.candidates(data, plan(data.shape, "standard", None), 0)
             own, fits = time.process_time() - start, [fit for each in fitted for fit in each.fits]
             fitter.close()
             work = sum(fit.seconds for fit in fits)

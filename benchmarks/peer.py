@@ -47,7 +47,7 @@ def fit_flaml(train: Any, case: dict[str, str], budget: float) -> Scorer:
         train, options = train.sort_values(case["time"]), {"split_type": "time"}
     features = train.columns.drop([case["target"], *structure])
     # LightGBM rejects names such as "Torque [Nm]", and FLAML passes them on.
-    plain_names = [f"x{place}" for place in range(len(features))]
+    plain_names = [f"x{index}" for index in range(len(features))]
     search = AutoML()
     search.fit(
         train[features].set_axis(plain_names, axis=1),

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
-from assay.model.finishing import set_threshold
-from assay.model.monitoring import watch
-from assay.model.run import Run
-from assay.tables.layout import RawTable
+from assay.evaluation.result import EvaluationResult
+from assay.model.assembly import set_threshold
+from assay.monitoring.alarms import Alarm
+from assay.monitoring.comparison import compare_rows
+from assay.tables.formats.layout import RawTable
 from benchmarks.generated import KINDS, Process
 from benchmarks.in_memory import settings, train
 
@@ -22,7 +23,9 @@ ONE_WORKER = {"compute.workers": 1}
 Record = dict[str, Any]
 
 
-def _trained(seed: int, classes: int, params: Record, rows: int = ROWS) -> tuple[Process, Run]:
+def _trained(
+    seed: int, classes: int, params: Record, rows: int = ROWS
+) -> tuple[Process, EvaluationResult]:
     process = Process(seed, KINDS[seed % len(KINDS)])
     return process, train(
         process.draw(rows, classes=classes), params=params, target="result", seed=seed
@@ -30,21 +33,21 @@ def _trained(seed: int, classes: int, params: Record, rows: int = ROWS) -> tuple
 
 
 def _on_fresh_rows(
-    process: Process, run: Run, classes: int
+    process: Process, result: EvaluationResult, classes: int
 ) -> tuple[np.ndarray, np.ndarray, Record]:
-    fresh, model = RawTable.of(process.draw(FRESH_ROWS, 1, classes)), run.model
+    fresh, model = RawTable.of(process.draw(FRESH_ROWS, 1, classes)), result.model
     y, scores = model.schema.targets(fresh), model.scores(model.schema.matrix(fresh))
     truth = model.task.measure(y, scores, model.threshold)
     covered = {
         f"{name} covered": low <= truth[name] <= high
-        for name, (low, high) in run.holdout.intervals.items()
+        for name, (low, high) in result.holdout.intervals.items()
     }
     return y, scores, {"kind": process.kind} | covered
 
 
 def binary(seed: int, params: Record) -> Record:
-    process, run = _trained(seed, 2, params)
-    y, scores, record = _on_fresh_rows(process, run, 2)
+    process, result = _trained(seed, 2, params)
+    y, scores, record = _on_fresh_rows(process, result, 2)
     caught = np.cumsum(y[np.argsort(-scores[:, 1])])
     flagged = np.arange(1, len(y) + 1)
     best = {
@@ -53,9 +56,9 @@ def binary(seed: int, params: Record) -> Record:
     }
     for kind, goal in GOALS.items():
         model, _ = set_threshold(
-            run.model, run.study.held, settings(threshold=f"{kind}:{goal}").evaluation
+            result.model, result.archive.held, settings(threshold=f"{kind}:{goal}").evaluation
         )
-        promised = not (model.point and model.point.shortfall)
+        promised = not (model.operating_point and model.operating_point.shortfall)
         record[f"{kind} promised"] = promised
         record[f"{kind} promised and held"] = (
             promised and model.task.measure(y, scores, model.threshold)[kind] >= goal
@@ -66,10 +69,10 @@ def binary(seed: int, params: Record) -> Record:
 
 
 def regression(seed: int, params: Record) -> Record:
-    process, run = _trained(seed, 0, params, ROWS // 2)
-    y, scores, record = _on_fresh_rows(process, run, 0)
-    assert run.model.ranges
-    ends = run.model.ranges.around(scores[:, 0])
+    process, result = _trained(seed, 0, params, ROWS // 2)
+    y, scores, record = _on_fresh_rows(process, result, 0)
+    assert result.model.intervals
+    ends = result.model.intervals.around(scores[:, 0])
     return record | {
         "rows inside their interval": np.mean((ends["lower"] <= y) & (y <= ends["upper"]))
     }
@@ -79,24 +82,26 @@ def shuffled(seed: int, params: Record) -> Record:
     kind = KINDS[seed % len(KINDS)]
     table = Process(seed, kind).draw(600)
     table["result"] = np.random.default_rng(seed).permutation(table["result"])
-    run = train(table, params=params, target="result", seed=seed)
+    result = train(table, params=params, target="result", seed=seed)
     return {
         "kind": kind,
-        "promoted": run.verdict.passed,
-        "test ROC AUC": run.holdout.metrics["roc_auc"],
+        "promoted": result.verdict.passed,
+        "test ROC AUC": result.holdout.metrics["roc_auc"],
     }
 
 
 def monitoring(seed: int, params: Record, samples: int = 10) -> list[Record]:
-    process, run = _trained(seed, 2, params)
+    process, result = _trained(seed, 2, params)
     defaults, records = settings(), []
 
-    def alarms(rows: pd.DataFrame) -> list[Record]:
-        return watch(run.model, RawTable.of(rows), defaults.reading, defaults.monitoring).alarms
+    def alarms(rows: pd.DataFrame) -> list[Alarm]:
+        return compare_rows(
+            result.model, RawTable.of(rows), defaults.reading, defaults.monitoring
+        ).alarms
 
     for sample in range(1, samples + 1):
         fresh = process.draw([200, 1000, 5000][sample % 3], sample)
-        named = [alarm["columns"] for alarm in alarms(fresh.assign(sensor_3=fresh["sensor_3"] + 1))]
+        named = [alarm.columns for alarm in alarms(fresh.assign(sensor_3=fresh["sensor_3"] + 1))]
         records.append(
             {
                 "kind": process.kind,

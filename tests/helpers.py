@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from assay.tables.ingest import ingest
-from assay.tables.layout import RawTable
-from assay.tables.reading import read_table
-from assay.tables.splits import split
-from assay.workspace import Workspace
+from assay.project.workspace import Workspace
+from assay.tables.formats.layout import RawTable
+from assay.tables.formats.reading import read_table
+from assay.tables.splitting.splitter import split_table
+from assay.tables.typing.ingest import ingest
 from benchmarks.generated import Process
 from benchmarks.in_memory import settings
 from benchmarks.processes import ASSAY, measured
@@ -49,7 +49,7 @@ def typed_from_frame(frame, test=None, params=None, **flags):
 
 def split_frame(frame, test=None, params=None, **flags):
     given = settings(params, **flags)
-    return split(typed_from_frame(frame, test, params, **flags), given.splitting, given.seed)
+    return split_table(typed_from_frame(frame, test, params, **flags), given.splitting, given.seed)
 
 
 def new_workspace(path, store):

@@ -8,12 +8,12 @@ from pathlib import Path
 import pytest
 import yaml
 
-from assay.flags import nested
+from assay.parameters.trees import nested
 from benchmarks.in_memory import settings
 from benchmarks.processes import free_port
 from tests.helpers import FAST, ROOT, command, new_workspace
 
-GUIDES = ["your-data", "production", "thresholds", "configuration", "reference", "architecture"]
+GUIDES = ["your-data", "production", "thresholds", "configuration", "reference", "extending"]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
@@ -52,13 +52,15 @@ def test_the_commands_and_code_run(checkout):
         for script in blocks(page, "sh"):
             assert shell(script, checkout)
         for code in blocks(page, "python"):
-            command(sys.executable, "-c", code, cwd=checkout)
+            if "from .nodes" not in code:  # test_team_pipelines.py runs that in its package
+                command(sys.executable, "-c", code, cwd=checkout)
 
 
 def test_the_settings_are_valid_and_the_links_lead_somewhere():
     for page in PAGES:
         for given in map(yaml.safe_load, blocks(page, "yaml")):
-            assert "storage" in given or settings(given) != settings()
+            is_other = given.keys() & {"storage", "spc", "control_limits"}
+            assert is_other or settings(given) != settings()
         for link in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text()):
             assert (page.parent / link).exists(), link
 

@@ -10,8 +10,8 @@ import psutil
 import pytest
 
 import assay
-from assay.api import open_registry
-from assay.workspace import Workspace
+from assay.project.store_access import open_registry
+from assay.project.workspace import Workspace
 from benchmarks.processes import ASSAY, background, family, free_port
 from tests.helpers import FAST, FAST_FLAG, KEDRO, ROOT, command, inspections, output, run_assay
 

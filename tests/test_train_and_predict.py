@@ -70,7 +70,7 @@ def test_order_case_extra_columns_and_formats_change_nothing(trained, tmp_path):
 
 
 def test_a_large_table_streams_in_order(trained, tmp_path, monkeypatch):
-    monkeypatch.setattr("assay.tables.delimited.BLOCK_BYTES", 20_000)
+    monkeypatch.setattr("assay.tables.formats.delimited.BLOCK_BYTES", 20_000)
     rows = inspections(3000, 2).drop(columns="result")
     rows.to_csv(tmp_path / "new.csv", index=False)
     streamed = pd.read_csv(

@@ -25,7 +25,7 @@ def test_the_wheel_trains_and_predicts_in_an_empty_folder(tmp_path):
     inspections(9, 1).drop(columns="result").to_csv(folder / "new.csv", index=False)
     there = {"cwd": folder, "env": os.environ | {"PYTHONPATH": str(site)}}
     assert str(site) in command(
-        sys.executable, "-c", "import assay.workspace as w; print(w.PACKAGED_CONF)", **there
+        sys.executable, "-c", "import assay.project.workspace as w; print(w.PACKAGED_CONF)", **there
     )
     printed = command(
         site / "bin" / "assay", "train", "parts.csv", "--target", "result", FAST_FLAG, **there

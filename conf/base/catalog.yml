@@ -21,6 +21,16 @@ _store: &store
   uri: ${setting:tracking.uri}
   credentials: mlflow
 
+# What passes between two nodes of one stage stays in memory, uncopied.
+_in_memory: &in_memory
+  type: MemoryDataset
+  copy_mode: assign
+
+# The parameters, with the layers that they came from.
+run_settings:
+  <<: *in_memory
+  data: ${run_settings:}
+
 # Raw data
 
 example_table:
@@ -74,7 +84,20 @@ test_rows:
   filepath: data/05_model_input/test_rows.assay
   metadata: {kedro-viz: {layer: split, preview_args: {shown: table.rows}}}
 
+split: {<<: *in_memory, metadata: *split}
+leaks: {<<: *in_memory, metadata: *split}
+
 # Candidates
+
+named_candidates: {<<: *in_memory, metadata: *models}
+plan: {<<: *in_memory, metadata: *models}
+plan_log: {<<: *in_memory, metadata: *models}
+tuning_settings: {<<: *in_memory, metadata: *models}
+
+metric:
+  type: assay.datasets.files.JsonFile
+  filepath: data/06_models/metric.json
+  metadata: *models
 
 fitter:
   type: assay.datasets.fitting.FitterDataset
@@ -105,14 +128,9 @@ candidates:
   filepath: data/06_models/candidates.assay
   metadata: *models
 
-tuned_candidates:
+tuning_result:
   type: assay.datasets.files.StoredObject
-  filepath: data/06_models/tuned_candidates.assay
-  metadata: *models
-
-search_history:
-  type: assay.datasets.files.StoredObject
-  filepath: data/06_models/search_history.assay
+  filepath: data/06_models/tuning_result.assay
   metadata: *models
 
 chosen:
@@ -130,11 +148,39 @@ predictor:
   filepath: data/06_models/predictor.assay
   metadata: *models
 
+# What --time-limit cut in each stage, and how many fits came from the cache.
+modelling_log:
+  type: assay.datasets.files.StoredObject
+  filepath: data/06_models/modelling_log.assay
+  metadata: *models
+
+tuning_log:
+  type: assay.datasets.files.StoredObject
+  filepath: data/06_models/tuning_log.assay
+  metadata: *models
+
+refit_log:
+  type: assay.datasets.files.StoredObject
+  filepath: data/06_models/refit_log.assay
+  metadata: *models
+
 # Evaluation
 
-champion:
+policy: {<<: *in_memory, metadata: *evaluation}
+evaluation_settings: {<<: *in_memory, metadata: *evaluation}
+unfinished_model: {<<: *in_memory, metadata: *evaluation}
+out_of_fold: {<<: *in_memory, metadata: *evaluation}
+explanation: {<<: *in_memory, metadata: *evaluation}
+curves: {<<: *in_memory, metadata: *evaluation}
+curves_log: {<<: *in_memory, metadata: *evaluation}
+receipt: {<<: *in_memory, metadata: *evaluation}
+training_summary: {<<: *in_memory, metadata: *evaluation}
+
+champions:
   <<: *store
-  type: assay.datasets.registry.CurrentChampion
+  type: assay.datasets.registry.Champions
+  name: ${setting:name}
+  target: ${setting:ingestion.target}
 
 earlier_test_uses:
   <<: *store
@@ -150,10 +196,8 @@ champion_study:
   type: assay.datasets.registry.ChampionStudy
   name: ${setting:name}
 
-unfinished_model:
-  type: assay.datasets.files.StoredObject
-  filepath: data/06_models/unfinished_model.assay
-  metadata: *evaluation
+champion_model: {<<: *in_memory, metadata: *evaluation}
+champion_test_rows: {<<: *in_memory, metadata: *evaluation}
 
 model:
   type: assay.datasets.files.StoredObject
@@ -163,11 +207,6 @@ model:
 study:
   type: assay.datasets.files.StoredObject
   filepath: data/07_model_output/study.assay
-  metadata: *evaluation
-
-operating_points:
-  type: assay.datasets.files.StoredObject
-  filepath: data/07_model_output/operating_points.assay
   metadata: *evaluation
 
 test_result:
@@ -206,6 +245,9 @@ baseline_holdout:
   metadata: *evaluation
 
 # Reporting
+
+report_context: {<<: *in_memory, metadata: *reporting}
+figures: {<<: *in_memory, metadata: *reporting}
 
 error_slices:
   type: assay.datasets.files.CsvFile
@@ -249,27 +291,14 @@ eval_summary:
 
 # Registry
 
+evaluation_result: {<<: *in_memory, metadata: *registry}
+artifacts: {<<: *in_memory, metadata: *registry}
+promotion: {<<: *in_memory, metadata: *registry}
+
 registered_model:
   <<: *store
   type: assay.datasets.registry.NewVersion
   metadata: *registry
-  files:
-    - data/02_intermediate/input_schema.json
-    - data/03_primary/split.csv
-    - data/03_primary/split_audit.csv
-    - data/06_models/leaderboard.csv
-    - data/06_models/trials.csv
-    - data/07_model_output/study.assay
-    - data/07_model_output/threshold_table.csv
-    - data/07_model_output/holdout_input.csv
-    - data/07_model_output/holdout_predictions.csv
-    - data/07_model_output/holdout_metrics.json
-    - data/07_model_output/baseline_holdout.json
-    - data/08_reporting/error_slices.csv
-    - data/08_reporting/importance.csv
-    - data/08_reporting/report.html
-    - data/08_reporting/model_card.md
-    - data/08_reporting/eval_summary.md
 
 run_meta:
   <<: *store
@@ -286,17 +315,20 @@ model_in_use:
   model: ${setting:inference.model}
   metadata: *registry
 
-new_rows:
-  <<: *user_table
-  type: assay.datasets.user_tables.ChunkedTable
+monitored_rows: &new_rows
+  type: assay.datasets.user_tables.NewRows
   path: ${setting:inference.table}
+  credentials: storage
+  metadata: *raw
 
-monitored_rows:
-  <<: *user_table
-  path: ${setting:inference.table}
+new_rows:
+  <<: *new_rows
+  folders: true
+
+drift: {<<: *in_memory, metadata: *use}
 
 predictions:
-  type: assay.datasets.user_outputs.Predictions
+  type: assay.datasets.user_outputs.PredictionsFile
   filepath: ${setting:inference.out}
   metadata: *use
 
@@ -309,8 +341,3 @@ monitor_summary:
   type: assay.datasets.user_outputs.MonitorSummary
   filepath: ${setting:monitoring.out}/monitor.json
   metadata: *use
-
-# What passes between two nodes of one stage stays in memory, uncopied.
-"{in_memory}":
-  type: MemoryDataset
-  copy_mode: assign

@@ -1,3 +1,3 @@
-from assay.main import main
+from assay.command_line.commands import main
 
 main()

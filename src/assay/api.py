@@ -1,18 +1,21 @@
-"""The Python functions. Each only sets parameters and runs pipelines, or asks the registry."""
+"""The Python functions. Each only sets parameters and runs a pipeline, or asks the registry.
+
+Heavy imports are made late, so that a mistyped path is refused at once.
+"""
 
 import hashlib
-import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
-from assay import flags
 from assay.errors import AssayError
-from assay.files import replacing
-from assay.flags import Tree
+from assay.parameters import flags
+from assay.parameters.trees import Tree, merged, nested
+from assay.project.workspace import Workspace
+from assay.storage.files import replacing
 from assay.tracking import embedded
-from assay.workspace import PACKAGED_CONF, Workspace
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,8 +27,6 @@ if TYPE_CHECKING:
 Table: TypeAlias = "pd.DataFrame | str | Path"
 Folder = str | Path | None
 Names = str | Sequence[str]
-
-os.environ.setdefault("KEDRO_LOGGING_CONFIG", str(PACKAGED_CONF / "logging.yml"))
 
 
 @dataclass(frozen=True, repr=False)
@@ -75,13 +76,15 @@ def train(
         "table": _location(table, home),
         "test": test if test is None else _location(test, home),
     }
-    settings = flags.merged(flags.nested(params or {}), flags.from_flags(**given))
+    settings = merged(nested(params or {}), flags.from_flags(**given))
     home.create()
     if is_new and not env and "tracking" not in settings:
         # On another core, while this one imports.
         embedded.begin_creating(home.store)
-    result = _result(home, _run(home, env, "__default__", settings))
-    home.save_flags(settings, result.name)
+    from assay.project.launch import run_pipeline
+
+    result = _result(run_pipeline(home, env, "__default__", settings))
+    home.save_flags(settings)
     return result
 
 
@@ -94,12 +97,9 @@ def threshold(
     env: str | None = None,
 ) -> Result:
     """Register the champion again with another threshold policy. Nothing is fitted."""
-    home = trained_workspace(workspace, env)
-    change = flags.merged(flags.nested(params or {}), flags.from_flags(threshold=policy))
-    result = _result(home, _run(home, env, "threshold", _later_settings(home, name, change)))
-    if trained_with := home.saved_flags(result.name):
-        home.save_flags(flags.merged(trained_with, change), result.name)
-    return result
+    home = Workspace.trained(workspace, env)
+    given = merged(nested(params or {}), flags.from_flags(threshold=policy))
+    return _result(_use_version(home, env, name, "threshold", given))
 
 
 def predict(
@@ -115,11 +115,17 @@ def predict(
     env: str | None = None,
 ) -> Path:
     """Score a file of any size into another. For a data frame, use `load(...).predict`."""
-    home, out = trained_workspace(workspace, env, model), Path(out).resolve()
-    inference = {"table": _location(table, home), "out": str(out), "model": _model(model)}
-    change = flags.merged(flags.nested(params or {}), flags.from_flags(cluster=cluster))
-    change = flags.merged(change, {"inference": inference | {"explain": explain}})
-    _run(home, env, "inference", _later_settings(home, name, change))
+    home, out = _workspace_for(model, workspace, env), Path(out).resolve()
+    inference = {
+        "table": _location(table, home),
+        "out": str(out),
+        "model": _model(model),
+        "explain": explain,
+    }
+    given = merged(
+        nested(params or {}), flags.from_flags(cluster=cluster), {"inference": inference}
+    )
+    _use_version(home, env, name, "inference", given)
     return out
 
 
@@ -134,11 +140,12 @@ def monitor(
     env: str | None = None,
 ) -> dict[str, Any]:
     """Write monitor.html and monitor.json, and return the latter with its `alarms`."""
-    home = trained_workspace(workspace, env, model)
-    change = {"inference.table": _location(table, home), "inference.model": _model(model)}
-    change |= {"monitoring.out": str(Path(out).resolve())} if out else {}
-    settings = _later_settings(home, name, flags.nested((params or {}) | change))
-    return dict(_run(home, env, "monitoring", settings).load("monitor_summary"))
+    home = _workspace_for(model, workspace, env)
+    own = {"inference.table": _location(table, home), "inference.model": _model(model)}
+    if out:
+        own["monitoring.out"] = str(Path(out).resolve())
+    catalog = _use_version(home, env, name, "monitoring", merged(nested(params or {}), nested(own)))
+    return dict(catalog.load("monitor_summary"))
 
 
 def load(
@@ -153,7 +160,7 @@ def load(
 
     if flags.is_exported(model):
         return load_model(Path(str(model)))
-    registry = open_registry(workspace, env, name)
+    registry = _registry(workspace, env, name)
     return registry.load(registry.find(str(model)))
 
 
@@ -161,14 +168,19 @@ def runs(
     *, name: str | None = None, workspace: Folder = None, env: str | None = None
 ) -> "pd.DataFrame":
     """Every registered version, newest first, with its test result and its gate's verdict."""
-    return open_registry(workspace, env, name).listing()
+    registry, home = _registry(workspace, env, name), Workspace.find(workspace)
+    if home.exists:
+        # While a training holds the lock, its run is alive.
+        with suppress(AssayError), home.locked():
+            registry.store.close_abandoned_runs()
+    return registry.listing()
 
 
 def promote(
     version: str | int, *, name: str | None = None, workspace: Folder = None, env: str | None = None
 ) -> str:
     """Make a version the champion whatever its gate said, or roll back to it."""
-    registry = open_registry(workspace, env, name)
+    registry = _registry(workspace, env, name)
     return registry.promote(registry.find(str(version)))
 
 
@@ -181,66 +193,44 @@ def export(
     env: str | None = None,
 ) -> Path:
     """Write a folder that scores on another machine. Its README says what to install."""
-    registry = open_registry(workspace, env, name)
+    registry = _registry(workspace, env, name)
     return registry.export(registry.find(str(model)), Path(folder).resolve())
 
 
-def open_registry(workspace: Folder, env: str | None, name: str | None) -> "Registry":
-    from assay.configuration import LayeredConfigLoader
-    from assay.tracking.registry import Registry
-    from assay.tracking.store import Store
+def _registry(workspace: Folder, env: str | None, name: str | None) -> "Registry":
+    from assay.project.store_access import open_registry
 
-    home = trained_workspace(workspace, env)
-    settings = _later_settings(home, name, {})
-    conf = LayeredConfigLoader(home.path / "conf", env or os.environ.get("KEDRO_ENV"), settings)
-    store = Store(home.store, conf.parameters.tracking.uri, conf["credentials"]["mlflow"])
-    return Registry(store, conf.parameters.name)
+    return open_registry(workspace, env, name)
 
 
-def _run(home: Workspace, env: str | None, pipeline: str, settings: Tree) -> "DataCatalog":
-    from kedro.framework.project import configure_project
-    from kedro.runner import SequentialRunner
+def _use_version(
+    home: Workspace, env: str | None, name: str | None, pipeline: str, given: Tree
+) -> "DataCatalog":
+    from assay.project.launch import run_pipeline
+    from assay.project.store_access import locating
 
-    from assay.session import AssaySession
-
-    configure_project("assay")
-    settings = settings | {"use_saved_flags": False}
-    session: Any = AssaySession.create(home.path, False, env, settings)
-    session.run(pipeline_names=[pipeline], runner=SequentialRunner())
-    return session.catalog
+    return run_pipeline(home, env, pipeline, merged(locating(home, name), given))
 
 
-def _result(home: Workspace, catalog: "DataCatalog") -> Result:
+def _result(catalog: "DataCatalog") -> Result:
     meta = catalog.load("run_meta")
     return Result(
         metrics=catalog.load("holdout_metrics"),
-        leaderboard=catalog.load("study").selection.leaderboard,
-        report=home.path / meta["artifacts"]["report.html"],
+        leaderboard=catalog.load("study").summary.selection.leaderboard,
+        report=cast(Any, catalog["report"]).filepath,
         model=catalog.load("model"),
-        **{key: meta[key] for key in ("name", "version", "promoted", "findings")},
+        name=meta["name"],
+        version=meta["version"],
+        promoted=meta["promoted"],
+        findings=meta["findings"],
     )
 
 
-def trained_workspace(workspace: Folder, env: str | None, model: object = "champion") -> Workspace:
-    """A team's server and an exported folder serve from anywhere, with no workspace."""
-    home = Workspace.find(workspace)
-    if not (home.exists or env or os.environ.get("KEDRO_ENV") or flags.is_exported(model)):
-        raise AssayError(
-            f"{home.path} is no Assay workspace. Run `assay train` first, or give --workspace."
-        )
-    return home
-
-
-def _later_settings(home: Workspace, name: str | None, change: Tree) -> Tree:
-    """Training's flags still hold, except for those that chose a model or a machine."""
-    kept = {
-        key: value
-        for key, value in home.saved_flags(name).items()
-        if key not in ("name", "compute")
-    }
-    # A name that this workspace never trained may still be on its team's server.
-    kept = {key: value for key, value in home.saved_flags().items() if key == "tracking"} | kept
-    return flags.merged(kept, change, flags.from_flags(name=name), {"use_saved_flags": False})
+def _workspace_for(model: str | int | Path, workspace: Folder, env: str | None) -> Workspace:
+    """An exported folder scores anywhere, with no workspace."""
+    return (
+        Workspace.find(workspace) if flags.is_exported(model) else Workspace.trained(workspace, env)
+    )
 
 
 def _model(model: str | int | Path) -> str:
@@ -255,12 +245,11 @@ def _location(table: Table, home: Workspace) -> str:
         if not (path := Path(table).expanduser().resolve()).exists():
             raise AssayError(f"There is no file {table}. Check the path.")
         return str(path)
-    from assay.tables.writing import frame_as_parquet
+    from assay.tables.formats.writing import frame_as_parquet
 
     content = frame_as_parquet(table)
-    path = (
-        home.path / "data" / "01_raw" / f"frame_{hashlib.sha256(content).hexdigest()[:8]}.parquet"
-    )
+    digest = hashlib.sha256(content).hexdigest()
+    path = home.path / "data" / "01_raw" / f"frame_{digest[:8]}.parquet"
     home.create()
     with replacing(path) as draft:
         draft.write_bytes(content)

@@ -31,7 +31,9 @@ def quoted(names: Iterable[object], most: int = 8) -> str:
     words = [f'"{str(name)[:80]}"' for name in names]
     if len(words) > most:
         words = [*words[:most], f"{len(words) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    if len(words) < 2:
+        return "".join(words)
+    return f"{', '.join(words[:-1])} and {words[-1]}"
 
 
 def closest(name: str, options: Iterable[str]) -> str | None:

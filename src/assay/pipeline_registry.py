@@ -3,11 +3,13 @@
 from kedro.pipeline import Pipeline
 
 from assay.pipelines import stages
+from assay.project import extensions
 
 
 def register_pipelines() -> dict[str, Pipeline]:
     return {
         "__default__": stages.training(),
-        **{name: stages.stage(name) for name in (*stages.TRAINING, "inference", "monitoring")},
+        **{name: stages.stage(name) for name in (*stages.TRAINING, *stages.SCORING)},
         "threshold": stages.new_threshold(),
+        **extensions.team_pipelines(extensions.bootstrapped_workspace()),
     }

@@ -11,13 +11,14 @@ from typing import Any
 
 import click
 
-from assay import api, storage
 from assay.errors import AssayError, require_extra
-from assay.flags import parse_params
 from assay.learning.candidates import Candidate
-from assay.learning.folds import Job, fit_fold
-from assay.learning.problem import Problem
-from assay.learning.recipes import Recipe
+from assay.learning.folds import FitJob, fit_fold
+from assay.learning.specs import CandidateSpec
+from assay.learning.training_data import TrainingData
+from assay.parameters.flags import parse_params
+from assay.project.workspace import Workspace
+from assay.storage import archive
 
 
 @click.command(help=__doc__)
@@ -29,26 +30,24 @@ def main(workspace: str | None, settings: tuple[str, ...], seed: int) -> None:
     import torch
     from torch import distributed
 
-    data = api.trained_workspace(workspace, None).path / "data"
-    if (
-        "RANK" not in os.environ
-        or not (rows := data / "05_model_input" / "train_rows.assay").exists()
-    ):
+    folder = Workspace.trained(workspace, env=None).path / "data"
+    rows = folder / "05_model_input" / "train_rows.assay"
+    if "RANK" not in os.environ or not rows.exists():
         raise AssayError("Train once in the workspace, then start this module with torchrun.")
-    problem = Problem.of(storage.load(rows))
-    recipe = Recipe.checked("torchrun", {"family": "torch"} | parse_params(settings))
+    data = TrainingData.of(archive.load(rows))
+    spec = CandidateSpec.checked("torchrun", {"family": "torch"} | parse_params(settings))
     if torch.cuda.is_available():
         torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
     distributed.init_process_group("nccl" if torch.cuda.is_available() else "gloo")
     try:
-        fits = [fit_fold(problem, Job(recipe, fold, seed)) for fold in range(len(problem.folds))]
+        fits = [fit_fold(data, FitJob(spec, fold, seed)) for fold in range(len(data.folds))]
         digests = [None] * distributed.get_world_size()
         distributed.all_gather_object(digests, _digest([fit.model.scorer for fit in fits]))
         if len(set(digests)) > 1:
             raise RuntimeError("The ranks ended with different weights.")
         if distributed.get_rank() == 0:
-            storage.dump(
-                {problem.digest: Candidate(recipe, fits)}, data / "06_models" / "torchrun.assay"
+            archive.dump(
+                {data.digest: Candidate(spec, fits)}, folder / "06_models" / "torchrun.assay"
             )
             click.echo(f"{len(digests)} rank(s) ended with the same weights. Now run `kedro run`.")
     finally:

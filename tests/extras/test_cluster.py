@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import assay
-from assay.learning.workers import allowed_cores
+from assay.compute.threads import allowed_cores
 from benchmarks.processes import background, free_port
 from tests.helpers import FAST, inspections, output
 
@@ -57,8 +57,8 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_predictions(
 
     (tmp_path / "new").mkdir()
     parts = [inspections(100, sample).drop(columns="result") for sample in range(3)]
-    for place, part in enumerate(parts):
-        part.to_parquet(tmp_path / "new" / f"{place}.parquet")
+    for index, part in enumerate(parts):
+        part.to_parquet(tmp_path / "new" / f"{index}.parquet")
     scored = assay.predict(
         tmp_path / "new", tmp_path / "out.parquet", cluster=address, workspace=workspace
     )
@@ -76,7 +76,7 @@ def test_an_unreachable_scheduler_is_a_clear_error(workspace):
 
 
 def test_the_slurm_job_script_asks_for_what_the_settings_say():
-    from assay.learning.cluster import slurm_cluster
+    from assay.compute.cluster import slurm_cluster
 
     given = {
         "queue": "short",

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from assay.workspace import Workspace
+from assay.project.workspace import Workspace
 from benchmarks.processes import background, free_port
 from tests.helpers import FAST_FLAG, command, inspections, run_assay
 

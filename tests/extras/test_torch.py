@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 import assay
-from assay import storage
 from assay.learning.fitter import Fitter
-from assay.learning.problem import Problem
-from assay.learning.recipes import Recipe
+from assay.learning.specs import CandidateSpec
+from assay.learning.training_data import TrainingData
+from assay.storage import archive
 from benchmarks.processes import free_port
 from tests.helpers import FAST, command, inspections, output, run_assay, split_frame
 
@@ -18,15 +18,14 @@ SMALL = {"width": 24, "members": 4, "learning_rate": 0.01, "patience": 4}
 
 @pytest.mark.parametrize("classes", [2, 3, 0])
 def test_it_learns_repeatably_and_keeps_its_best_epoch(classes):
-    problem = Problem.of(
+    data = TrainingData.of(
         split_frame(inspections(classes=classes), params={"splitting.folds": 2})[1]
     )
-    recipes = [Recipe("baseline", "baseline"), *[Recipe("torch", "torch", SMALL)] * 2]
-    baseline, first, second = Fitter().candidates(problem, recipes, 0)
-    y = problem.y[problem.validated]
+    specs = [CandidateSpec("baseline", "baseline"), *[CandidateSpec("torch", "torch", SMALL)] * 2]
+    (baseline, first, second), _ = Fitter().candidates(data, specs, 0)
+    y = data.y[data.validated]
     assert (
-        problem.task.losses(y, first.scores).mean()
-        < 0.8 * problem.task.losses(y, baseline.scores).mean()
+        data.task.losses(y, first.scores).mean() < 0.8 * data.task.losses(y, baseline.scores).mean()
     )
     np.testing.assert_array_equal(first.scores, second.scores)
     epochs, _, validation = np.transpose(first.fits[0].history)
@@ -60,7 +59,7 @@ def test_two_ranks_train_a_candidate_that_the_next_run_takes(copy, trained):
     result = assay.train(trained.parent / "parts.csv", "result", params=params, workspace=copy)
     losses = result.leaderboard.set_index("candidate")["fold_mean"]
     assert losses["torchrun"] == pytest.approx(losses["torch"], rel=0.1)
-    history = storage.load(output(copy, "candidates.assay"))[-1].fits[0].history
+    history = archive.load(output(copy, "candidates.assay"))[-1].fits[0].history
     events = EventAccumulator(str(output(copy, "tensorboard") / "torchrun" / "fold_0")).Reload()
     assert [event.value for event in events.Scalars("loss/validation")] == pytest.approx(
         [row[2] for row in history]

@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 from sklearn.ensemble import ExtraTreesRegressor
 
-from assay import storage
 from assay.learning.families import FAMILIES
-from assay.learning.folds import Job, fit_fold
-from assay.learning.problem import Lesson, Problem
-from assay.learning.recipes import Recipe
+from assay.learning.families.family import FitData
+from assay.learning.folds import FitJob, fit_fold
+from assay.learning.specs import CandidateSpec
+from assay.learning.training_data import TrainingData
+from assay.storage import archive
+from assay.tasks.regression import Regression
 from tests.helpers import inspections, split_frame
 
 RECIPES = {name: {} for name in FAMILIES if name not in ("baseline", "torch")} | {
@@ -21,16 +23,16 @@ RECIPES = {name: {} for name in FAMILIES if name not in ("baseline", "torch")} |
 
 
 @cache
-def problem(classes):
+def training_data(classes):
     table = inspections(900, kind="plain", classes=classes)
     table.loc[::17, "sensor_1"] = np.nan
-    return Problem.of(split_frame(table, params={"splitting.folds": 3})[1])
+    return TrainingData.of(split_frame(table, params={"splitting.folds": 3})[1])
 
 
 def fitted(name, settings, classes):
-    rows = problem(classes)
-    fit = fit_fold(rows, Job(Recipe.checked(name, settings), 0, 0))
-    return fit, rows.task.measure(rows.y[rows.folds[0][1]], fit.held_scores)
+    rows = training_data(classes)
+    fit = fit_fold(rows, FitJob(CandidateSpec.checked(name, settings), 0, 0))
+    return fit, rows.task.measure(rows.y[rows.folds[0][1]], fit.valid_scores)
 
 
 @pytest.mark.parametrize(
@@ -40,11 +42,11 @@ def fitted(name, settings, classes):
 def test_every_family_learns_and_scores_the_same_alone_and_after_reloading(name, classes, tmp_path):
     fit, metrics = fitted(name, RECIPES[name], classes)
     assert metrics["roc_auc"] > 0.7 if classes else metrics["r2"] > 0.2
-    storage.dump(fit.model, tmp_path / "model")
-    x = problem(classes).x[problem(classes).folds[0][1]]
-    reloaded = storage.load(tmp_path / "model")
+    archive.dump(fit.model, tmp_path / "model")
+    x = training_data(classes).x[training_data(classes).folds[0][1]]
+    reloaded = archive.load(tmp_path / "model")
     np.testing.assert_allclose(
-        np.vstack([reloaded(row[None]) for row in x[:20]]), fit.held_scores[:20], atol=1e-9
+        np.vstack([reloaded(row[None]) for row in x[:20]]), fit.valid_scores[:20], atol=1e-9
     )
 
 
@@ -52,7 +54,7 @@ def test_stored_trees_score_as_scikit_learns_own():
     x = np.random.default_rng(0).normal(size=(200, 4)).astype(np.float32)
     y = x[:, 0] * x[:, 1]
     ours = FAMILIES["extra_trees"].fit(
-        Lesson(x, y, 0, None, [], np.arange(200), seed=3), {"n_estimators": 10}
+        FitData(task=Regression([]), x=x, y=y, units=np.arange(200), seed=3), {"n_estimators": 10}
     )
     theirs = ExtraTreesRegressor(10, random_state=3).fit(x, y)
     np.testing.assert_allclose(ours.scorer(-x)[:, 0], theirs.predict(-x), atol=1e-5)
@@ -61,7 +63,7 @@ def test_stored_trees_score_as_scikit_learns_own():
 @pytest.mark.parametrize("imbalance", ["weights", "oversample", "undersample"])
 def test_scores_stay_probabilities_after_rebalancing(imbalance):
     fit, _ = fitted("linear", {"imbalance": imbalance}, 2)
-    assert fit.held_scores[:, 1].mean() == pytest.approx(problem(2).y.mean(), abs=0.03)
+    assert fit.valid_scores[:, 1].mean() == pytest.approx(training_data(2).y.mean(), abs=0.03)
 
 
 def test_a_booster_keeps_its_best_round():

@@ -7,7 +7,7 @@ import pytest
 from assay.errors import AssayError
 from assay.report import pages
 from assay.report.charts import draw_all
-from assay.report.story import Story
+from assay.report.context import ReportContext
 from benchmarks.in_memory import train
 from tests.helpers import inspections, split_frame
 
@@ -16,9 +16,9 @@ RANDOM = np.random.default_rng(0)
 
 def table(rows=200, kind="plain", classes=2, **changes):
     made = inspections(rows, kind=kind, classes=classes)
-    for name, (places, value) in changes.items():
+    for name, (indices, value) in changes.items():
         made[name] = made[name].astype(object) if name in made else None
-        made.loc[made.index[places], name] = value
+        made.loc[made.index[indices], name] = value
     return made.infer_objects()
 
 
@@ -55,12 +55,12 @@ TRAINS = {
 @pytest.mark.parametrize("name", TRAINS)
 def test_it_trains_reports_and_predicts(name):
     rows = TRAINS[name]
-    run = train(rows, params={"splitting.folds": 3}, target="result", effort="quick")
-    assert not run.study.selection.leaderboard["status"].str.startswith("failed").any()
-    story = Story(run)
-    assert "To repeat this run" in pages.report(story, draw_all(story))
+    result = train(rows, params={"splitting.folds": 3}, target="result", effort="quick")
+    assert not result.training.selection.leaderboard["status"].str.startswith("failed").any()
+    context = ReportContext(result)
+    assert "To repeat this run" in pages.report(context, draw_all(context))
     for count in (0, 1, len(rows)):
-        predictions = run.model.predict(rows.drop(columns="result").head(count), explain=True)
+        predictions = result.model.predict(rows.drop(columns="result").head(count), explain=True)
         assert len(predictions) == count
         assert predictions.columns.is_unique
         assert np.isfinite(
@@ -95,9 +95,9 @@ def test_fifty_thousand_levels_and_codes_that_arrive_as_floats():
         "tuning.trials": 0,
         "ingestion.categories": ["die"],
     }
-    run = train(rows, params=params, target="result")
-    assert run.verdict.passed
+    result = train(rows, params=params, target="result")
+    assert result.verdict.passed
     new = rows.drop(columns="result").head(50)
     pd.testing.assert_frame_equal(
-        run.model.predict(new.astype({"die": float})), run.model.predict(new)
+        result.model.predict(new.astype({"die": float})), result.model.predict(new)
     )

@@ -81,12 +81,16 @@ def test_unfamiliar_rows_are_marked_with_a_reason_and_routine_new_levels_are_not
 
 
 def test_importance_and_slices_find_what_was_planted():
-    from assay.report.story import Story
+    from assay.report.context import ReportContext
 
     table, random = inspections(1500, kind="plain"), np.random.default_rng(0)
     table["result"] = 3 * table["sensor_4"] + random.normal(size=1500) * np.where(
         table["line"] == "B", 2, 0.3
     )
-    story = Story(train(table, params=FAST, target="result"))
-    assert story.study.insight.importance["column"][0] == "sensor_4"
-    assert story.slices.loc[0, ["column", "slice", "beyond_chance"]].tolist() == ["line", "B", True]
+    context = ReportContext(train(table, params=FAST, target="result"))
+    assert context.training.explanation.importance["column"][0] == "sensor_4"
+    assert context.slices.loc[0, ["column", "slice", "beyond_chance"]].tolist() == [
+        "line",
+        "B",
+        True,
+    ]

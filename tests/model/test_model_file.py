@@ -7,6 +7,7 @@ import pytest
 
 from assay.errors import AssayError
 from assay.model.model_file import load_model
+from assay.storage.migrations import FORMAT_VERSION
 from tests.helpers import ROOT
 
 FIXTURES = ROOT / "tests" / "fixtures"
@@ -32,7 +33,10 @@ def altered(path, change):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda tree: json.dumps(json.loads(tree) | {"format": 2}), "Install a newer Assay"),
+        (
+            lambda tree: json.dumps(json.loads(tree) | {"format": FORMAT_VERSION + 1}),
+            "Install a newer Assay",
+        ),
         (lambda tree: tree.replace('"Predictor"', '"os.system"'), "damaged or is not Assay's"),
         (
             lambda tree: tree.replace('"from_logits": true', '"from_logits": false'),

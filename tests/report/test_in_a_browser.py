@@ -57,9 +57,9 @@ def test_the_slider_shows_the_threshold_table(page, copy):
     page.goto(assay.threshold("cost:30,2", workspace=copy).report.as_uri())
     table = pd.read_csv(output(copy, "threshold_table.csv"))
     assert int(page.input_value("#slider")) == table["chosen"].idxmax()
-    for place in (0, len(table) // 2, len(table) - 20, len(table) - 1):
-        page.fill("#slider", str(place))
-        row = table.iloc[place]
+    for index in (0, len(table) // 2, len(table) - 20, len(table) - 1):
+        page.fill("#slider", str(index))
+        row = table.iloc[index]
         expected = row[["tp", "fp", "fn", "tn"]].to_dict()
         scale = 1000 / sum(expected.values())
         expected |= {"escapes": scale * row["fn"], "false-calls": scale * row["fp"]}

@@ -13,8 +13,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assay.errors import AssayError
-from assay.parameters import Reading
-from assay.tables.reading import read_table
+from assay.parameters.sections import ReadingSettings
+from assay.tables.formats.reading import read_table
 from tests.helpers import typed_from_bytes
 
 HEADER = ["serial", "made", "Dicke [µm]", "load", "material", "result"]
@@ -188,7 +188,7 @@ def test_what_is_ambiguous_names_the_column_and_the_setting(cells, setting, choi
 
 def test_a_small_batch_follows_what_training_decided():
     schema = typed_from_bytes(table_with(["1.944,5", "7,25"])).schema
-    batch = read_table(io.BytesIO(b"OTHER ;X\n1;1.944\n"), "new.csv", Reading.automatic())
+    batch = read_table(io.BytesIO(b"OTHER ;X\n1;1.944\n"), "new.csv", ReadingSettings.automatic())
     assert schema.matrix(batch).tolist() == [[1944, 1]]
 
 
@@ -204,7 +204,7 @@ def test_a_small_batch_follows_what_training_decided():
 )
 def test_spellings_of_labels(labels, positive):
     schema = typed_from_bytes(table_with(labels), target="x").schema
-    assert (schema.task, schema.labels[1]) == ("binary", positive)
+    assert (schema.task.name, schema.labels[1]) == ("binary", positive)
 
 
 def test_awkward_headers():
@@ -266,5 +266,7 @@ def test_columns_that_resemble_another_type(name, cells, kind):
     ],
 )
 def test_no_real_row_is_taken_for_something_else(text, rows):
-    cells = read_table(io.BytesIO(text.encode("cp1252")), "new.csv", Reading.automatic()).cells
+    cells = read_table(
+        io.BytesIO(text.encode("cp1252")), "new.csv", ReadingSettings.automatic()
+    ).cells
     assert (len(cells), ",".join(cells.iloc[-1])) == (rows, text.splitlines()[-1])

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from assay.errors import AssayError
-from assay.tables.checks import check_rows
-from assay.tables.leaks import find_leaks
+from assay.tables.checks.leaks import find_leaks
+from assay.tables.checks.rows import row_findings
 from tests.helpers import inspections, split_frame, typed_from_frame
 
 
@@ -78,6 +78,6 @@ def test_findings_about_rows():
     table.loc[300:315, "result"] = "other"
     test = inspections(200, 1, "plain")
     test["sensor_2"] += 3
-    found = {f.code: f for f in check_rows(*split_frame(table, test, keep=["serial"]))}
+    found = {f.code: f for f in row_findings(*split_frame(table, test, keep=["serial"]))}
     assert {"duplicate_rows", "conflicting_labels", "few_defects", "id_as_feature"} <= found.keys()
     assert found["train_test_shift"].columns == ["sensor_2"]

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import assay
-from assay.api import open_registry
+from assay.project.store_access import open_registry
 from tests.helpers import FAST, command, inspections, output
 
 
@@ -102,7 +102,7 @@ def test_the_champion_stays(copy, table, options, check):
 def test_the_champion_is_compared_only_on_rows_that_are_new_to_it(copy, trained):
     assay.train(trained.parent / "parts.csv", "result", params=FAST, seed=1, workspace=copy)
     old, new = (
-        pd.read_csv(output(place, "split.csv"))["part"] == "test" for place in (trained, copy)
+        pd.read_csv(output(index, "split.csv"))["part"] == "test" for index in (trained, copy)
     )
     assert (
         f"On {(old & new).sum()} test rows that are new"

@@ -11,11 +11,13 @@ import pyarrow as pa
 from kedro.io import AbstractDataset
 from kedro_datasets._typing import HTMLPreview, JSONPreview, PlotlyPreview, TablePreview
 
-import assay.model.run  # noqa: F401 (every stored type must be known before a file is read)
-from assay import storage
+# Every stored type must be known before a file is read.
+import assay.evaluation.result
+import assay.learning.tuning  # noqa: F401
 from assay.errors import AssayError
-from assay.files import as_json, write_text
-from assay.tables.writing import write_table
+from assay.storage import archive
+from assay.storage.files import as_json, write_text
+from assay.tables.formats.writing import write_table
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 20, 40
 
@@ -30,7 +32,8 @@ class File(AbstractDataset):
 
     def __init__(self, filepath: str, metadata: dict[str, Any] | None = None) -> None:
         self.filepath = Path(filepath)
-        self.metadata, self._held = metadata, None
+        self.metadata = metadata
+        self._held: Any = None
 
     @abstractmethod
     def read(self) -> Any: ...
@@ -67,10 +70,10 @@ class StoredObject(File):
     """Any of Assay's own objects, in the pickle-free format of `assay.storage`."""
 
     def read(self) -> Any:
-        return storage.load(self.filepath)
+        return archive.load(self.filepath)
 
     def write(self, data: Any) -> None:
-        storage.dump(data, self.filepath)
+        archive.dump(data, self.filepath)
 
 
 class StoredRows(StoredObject):
@@ -80,7 +83,9 @@ class StoredRows(StoredObject):
 
 class CsvFile(File):
     def read(self) -> pd.DataFrame:
-        return pd.read_csv(self.filepath, keep_default_na=False, na_values=[""])
+        return pd.read_csv(
+            self.filepath, keep_default_na=False, na_values=[""], float_precision="round_trip"
+        )
 
     def write(self, data: pd.DataFrame) -> None:
         write_table([data], self.filepath)

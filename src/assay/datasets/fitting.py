@@ -3,41 +3,43 @@
 import math
 import shutil
 import time
+from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from kedro.io import AbstractDataset
 
+from assay.compute.opening import open_workers
 from assay.datasets.files import File, StoredObject
 from assay.learning.cache import FitCache
 from assay.learning.candidates import Candidate
 from assay.learning.fitter import Fitter
-from assay.learning.workers import open_workers
-from assay.parameters import Compute
+from assay.parameters.sections import ComputeSettings
 
 # The rest of a time limit is kept for the test, the report and the registry.
 FITTING_SHARE, CLOSING_SECONDS = 0.85, 1
 
 
 class FitterDataset(AbstractDataset):
-    """Workers, a deadline and the cache of finished fits."""
+    """Workers, a deadline and the cache of finished fits. The clock starts at the first load."""
 
     def __init__(
         self, path: str, compute: dict[str, Any], metadata: dict[str, Any] | None = None
     ) -> None:
-        self.folder, self.compute, self.metadata = (
-            Path(path),
-            Compute.model_validate(compute),
-            metadata,
-        )
-        self._fitter: Fitter | None = None
+        self.folder = Path(path)
+        self.compute = ComputeSettings.model_validate(compute)
+        self.metadata = metadata
+        self.on_progress: Callable[[int, int], None] = lambda done, total: None
+
+    @cached_property
+    def _fitter(self) -> Fitter:
+        limit = self.compute.time_limit or math.inf
+        deadline = time.time() + FITTING_SHARE * limit - CLOSING_SECONDS
+        cache = FitCache(self.folder, self.compute.cache_megabytes)
+        return Fitter(open_workers(self.compute), cache, deadline, self.on_progress)
 
     def load(self) -> Fitter:
-        if self._fitter is None:
-            limit = self.compute.time_limit or math.inf
-            cache = FitCache(self.folder, self.compute.cache_megabytes)
-            deadline = time.time() + FITTING_SHARE * limit - CLOSING_SECONDS
-            self._fitter = Fitter(open_workers(self.compute), cache, deadline)
         return self._fitter
 
     def save(self, data: Any) -> None:

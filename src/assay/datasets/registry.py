@@ -1,6 +1,6 @@
-"""Datasets that live in MLflow: the champion, the count of test evaluations, and new versions."""
+"""Datasets that live in MLflow: champions, the count of test evaluations, and new versions."""
 
-from collections.abc import Callable
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,14 +9,16 @@ from kedro.io import AbstractDataset
 
 from assay.datasets.files import JsonFile
 from assay.errors import AssayError
-from assay.flags import is_exported
+from assay.evaluation.archive import TrainingArchive
+from assay.evaluation.champion import Champion
 from assay.model.model import Model
 from assay.model.model_file import load_model
-from assay.model.rivalry import Champion
-from assay.model.run import Run
-from assay.model.study import Study
+from assay.parameters.flags import is_exported
+from assay.tables.example import TARGET
+from assay.text.names import header_key
 from assay.tracking.registry import Registry, registry_name
 from assay.tracking.store import TEST_ROWS_TAG, Store
+from assay.tracking.submission import Submission
 
 
 class InStore(AbstractDataset):
@@ -26,13 +28,9 @@ class InStore(AbstractDataset):
         uri: str | None,
         credentials: dict[str, str],
         metadata: dict[str, Any] | None = None,
-        **options: Any,
     ) -> None:
-        self.store, self.metadata, self.options = (
-            Store(Path(path), uri, credentials),
-            metadata,
-            options,
-        )
+        self.store = Store(Path(path), uri, credentials)
+        self.metadata = metadata
 
     def save(self, data: Any) -> None:
         raise NotImplementedError("This dataset is only read.")
@@ -41,94 +39,118 @@ class InStore(AbstractDataset):
         return {"filepath": str(self.store)}
 
 
-class CurrentChampion(InStore):
-    """A loader by name, since a model is named after a target that the table spells."""
+class Champions(InStore):
+    """The champions that this run could replace, by the name of their model.
 
-    def load(self) -> Callable[[str], Champion | None]:
-        def champion(name: str) -> Champion | None:
-            registry = Registry(self.store, name)
-            if (version := registry.champion()) is None:
-                return None
-            try:
-                return Champion(str(version.version), version.run_id, registry.load(version))
-            except AssayError as error:
-                return Champion(str(version.version), version.run_id, str(error))
+    Without a name, a model is called after its target, which only the table spells exactly. And
+    commands that use a version need no name where there is only one model.
+    """
 
-        return champion
+    def __init__(self, name: str | None, target: str | None, **store: Any) -> None:
+        super().__init__(**store)
+        self.name, self.target = name, target or TARGET
+
+    def load(self) -> dict[str, Champion]:
+        names = Registry(self.store, name=None).names()
+        if self.name or len(names) > 1:
+            wanted = header_key(registry_name(self.name or self.target))
+            names = [name for name in names if header_key(name) == wanted]
+        champions = {name: self._champion(Registry(self.store, name)) for name in names}
+        return {name: champion for name, champion in champions.items() if champion}
+
+    def _champion(self, registry: Registry) -> Champion | None:
+        if (version := registry.champion()) is None:
+            return None
+        try:
+            return Champion(str(version.version), version.run_id, registry.load(version))
+        except AssayError as error:
+            return Champion(str(version.version), version.run_id, str(error))
 
 
 class ChampionStudy(InStore):
-    """The champion and the evidence behind it, or the latest version's while there is none."""
+    """The champion and what it kept of its training, or the latest version while there is none."""
 
-    def load(self) -> tuple[Model, Study]:
-        registry = Registry(self.store, self.options["name"])
+    def __init__(self, name: str | None, **store: Any) -> None:
+        super().__init__(**store)
+        self.name = name
+
+    def load(self) -> tuple[Model, TrainingArchive]:
+        registry = Registry(self.store, self.name)
         version = registry.champion() or registry.find("latest")
-        study = registry.study(version)
-        return registry.load(version), replace(
-            study, receipt=study.receipt | {"name": registry.name}
+        archive = registry.training_archive(version)
+        # A model can be renamed in MLflow.
+        summary = replace(
+            archive.summary, receipt=archive.summary.receipt | {"name": registry.name}
         )
+        return registry.load(version), replace(archive, summary=summary)
 
 
 class ModelInUse(InStore):
     """A registered version or an exported folder."""
 
+    def __init__(self, name: str | None, model: str, **store: Any) -> None:
+        super().__init__(**store)
+        self.name, self.model = name, model
+
     def load(self) -> Model:
-        if is_exported(self.options["model"]):
-            return load_model(Path(self.options["model"]))
-        registry = Registry(self.store, self.options["name"])
-        return registry.load(registry.find(self.options["model"]))
+        if is_exported(self.model):
+            return load_model(Path(self.model))
+        registry = Registry(self.store, self.name)
+        return registry.load(registry.find(self.model))
 
 
 class TestLedger(InStore):
-    """How often test rows were evaluated: by this workspace, or by a whole team if that is more."""
+    """How often each set of test rows was evaluated: here, or by a whole team if that is more."""
 
-    def _counts(self) -> tuple[JsonFile, dict[str, int]]:
-        file = JsonFile(str(self.store.folder / "test_evaluations.json"))
-        return file, file.read() if file.exists() else {}
+    @property
+    def _file(self) -> JsonFile:
+        return JsonFile(str(self.store.folder / "test_evaluations.json"))
 
-    def load(self) -> Callable[[str], int]:
-        def uses(identity: str) -> int:
-            registered = self.store.runs_tagged(f"tags.`{TEST_ROWS_TAG}` = '{identity}'")
-            return max(self._counts()[1].get(identity, 0), len(registered))
+    def _own_counts(self) -> dict[str, int]:
+        return self._file.read() if self._file.exists() else {}
 
-        return uses
+    def load(self) -> dict[str, int]:
+        counts = Counter(self._own_counts())
+        if self.store.uri:
+            runs = self.store.runs_tagged(f"tags.`{TEST_ROWS_TAG}` LIKE '%'")
+            counts |= Counter(run.data.tags[TEST_ROWS_TAG] for run in runs)
+        return dict(counts)
 
     def save(self, data: dict[str, int]) -> None:
-        file, counts = self._counts()
-        file.write(counts | data)
+        self._file.write(self._own_counts() | data)
 
 
 class NewVersion(InStore):
-    """Saving registers the run, with a copy of its files. Loading tells what became of it."""
+    """Saving registers a version. Loading tells what became of it."""
 
     def load(self) -> Any:
-        return self.registered
+        return self._registered
 
-    def save(self, data: tuple[str, Run]) -> None:
+    def save(self, data: Submission) -> None:
         self.store.connect()
         from assay.tracking.registering import register
 
-        name, run = data
-        workspace = self.store.folder.parent
-        files = [workspace / path for path in self.options["files"]]
         with self.store.explained():
-            registered = register(self.store, registry_name(name), run, files)
-        self.registered = registered | {
-            "artifacts": {Path(p).name: p for p in self.options["files"]}
-        }
+            registered = register(self.store, data)
+        artifacts = {file.name: self._in_workspace(file) for file in data.files}
+        self._registered = registered | {"artifacts": artifacts}
+
+    def _in_workspace(self, file: Path) -> str:
+        workspace = self.store.folder.parent
+        return (file.relative_to(workspace) if file.is_relative_to(workspace) else file).as_posix()
 
 
 class RunMeta(InStore):
     """run_meta.json, which names the version and so reaches its MLflow run last."""
 
-    @property
-    def file(self) -> JsonFile:
-        return JsonFile(self.options["filepath"])
+    def __init__(self, filepath: str, **store: Any) -> None:
+        super().__init__(**store)
+        self.file = JsonFile(filepath)
 
     def load(self) -> dict[str, Any]:
-        return dict(self.file.load())
+        return dict(self.file.read())
 
     def save(self, data: dict[str, Any]) -> None:
         self.file.write(data)
         with self.store.explained():
-            self.store.client.log_artifact(data["run_id"], self.options["filepath"])
+            self.store.client.log_artifact(data["run_id"], str(self.file.filepath))

@@ -1,18 +1,18 @@
 """Files that go where the user says. Only a file that Assay wrote before is ever replaced."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from assay.datasets.files import File, JsonFile, TextFile
 from assay.errors import AssayError
-from assay.parameters import Reading
-from assay.tables.reading import read_chunks
-from assay.tables.writing import write_table
+from assay.parameters.sections import ReadingSettings
+from assay.tables.formats.reading import read_chunks
+from assay.tables.formats.writing import write_table
 
 SIGNATURE = "Assay monitor"
 RESULT_COLUMNS = r"(.*\n)*prediction(\n(score.*|lower|upper))+\nunfamiliar(\nreview)?(\nreasons)?"
@@ -29,7 +29,7 @@ def _refuse_to_replace(path: Path, is_ours: Callable[[Path], bool]) -> None:
 
 def _is_predictions(path: Path) -> bool:
     with suppress(AssayError), path.open("rb") as file:
-        names = next(read_chunks(file, path.name, Reading.automatic())).cells.columns
+        names = next(read_chunks(file, path.name, ReadingSettings.automatic())).cells.columns
         # A column that the user added among Assay's makes the file theirs.
         return bool(re.fullmatch(RESULT_COLUMNS, "\n".join(names)))
     return False
@@ -40,18 +40,24 @@ def _is_monitoring(path: Path) -> bool:
         return SIGNATURE.encode() in file.read(400)
 
 
-class Predictions(File):
+class ScoredChunk(NamedTuple):
+    table: pd.DataFrame
+    notes: list[str]  # on how its file was read
+
+
+class PredictionsFile(File):
     """Takes the whole stream of chunks in one save, so that the file appears only when complete."""
 
     on_progress: Callable[[int], None] = staticmethod(lambda rows: None)
     rows = flagged = 0
+    notes: Sequence[str] = ()
 
     def read(self) -> pd.DataFrame:
         with self.filepath.open("rb") as file:
-            chunks = read_chunks(file, self.filepath.name, Reading.automatic())
+            chunks = read_chunks(file, self.filepath.name, ReadingSettings.automatic())
             return pd.concat(chunk.cells for chunk in chunks)
 
-    def write(self, data: Iterator[pd.DataFrame]) -> None:
+    def write(self, data: Iterator[ScoredChunk]) -> None:
         if self.filepath.suffix.lower() in (".xls", ".gz"):
             raise AssayError(
                 f"Assay cannot write {self.filepath.name}. Use .csv, .xlsx or .parquet."
@@ -62,11 +68,12 @@ class Predictions(File):
     def save(self, data: Any) -> None:
         self.write(data)
 
-    def _count(self, chunk: pd.DataFrame) -> pd.DataFrame:
-        self.rows += len(chunk)
-        self.flagged += int(chunk.get("review", chunk["unfamiliar"]).sum())
+    def _count(self, chunk: ScoredChunk) -> pd.DataFrame:
+        table, self.notes = chunk
+        self.rows += len(table)
+        self.flagged += int(table.get("review", table["unfamiliar"]).sum())
         self.on_progress(self.rows)
-        return chunk
+        return table
 
 
 class MonitorPage(TextFile):

@@ -1,7 +1,7 @@
-"""Tables that come in: the example, a user's own, and new rows in chunks. None is written to."""
+"""Tables that come in: the example, a user's own, and new rows. None is written to."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
@@ -15,29 +15,30 @@ from kedro_datasets._typing import TablePreview
 
 from assay.datasets.files import table_preview
 from assay.errors import AssayError, require_extra, without_credentials
-from assay.parameters import Reading
-from assay.tables.layout import RawTable
-from assay.tables.reading import read_chunks, read_table
-from assay.tables.writing import write_table
+from assay.parameters.sections import ReadingSettings
+from assay.tables.formats.reading import TableFile, read_chunks, read_table
+from assay.tables.formats.writing import write_table
 
 QUICK_TO_FAIL = {"connect_timeout": 4, "retries": {"max_attempts": 1}}
+PLAIN_REASONS: dict[type, str] = {
+    FileNotFoundError: "there is no such file",
+    IsADirectoryError: "it is a folder",
+}
 
 
-class UserTable(AbstractDataset):
-    """A CSV, Excel or Parquet file, on disk or wherever fsspec reaches. No path loads as None."""
+class UserFile(AbstractDataset):
+    """A file on disk, or wherever fsspec reaches."""
 
     def __init__(
         self,
         path: str | None,
-        reading: dict[str, Any] | None = None,
         credentials: dict[str, Any] | None = None,
         metadata: dict[str, Any] | None = None,
     ) -> None:
-        self.path, self.metadata, self._credentials = path, metadata, credentials or {}
+        self.path = path
         self.name = without_credentials(path or "")
-        # The settings describe the plant's exports, not the one input file that Assay writes.
-        own = not reading or self.name.endswith("holdout_input.csv")
-        self.reading = Reading.automatic() if own else Reading.model_validate(reading)
+        self.metadata = metadata
+        self._credentials = credentials or {}
 
     @contextmanager
     def _storage(self) -> Iterator[tuple[Any, str]]:
@@ -56,12 +57,34 @@ class UserTable(AbstractDataset):
             # Each storage library has errors of its own, but on disk all others are Assay's.
             if "://" not in path and not isinstance(error, OSError):
                 raise
-            plain = {
-                FileNotFoundError: "there is no such file",
-                IsADirectoryError: "it is a folder",
-            }
-            reason = next((text for kind, text in plain.items() if isinstance(error, kind)), error)
+            reason = PLAIN_REASONS.get(type(error), error)
             raise AssayError(f"{self.name} cannot be read: {reason}. Check the path.") from None
+
+    def save(self, data: Any) -> None:
+        raise AssayError(f"{self.name} is yours, and Assay does not write to it.")
+
+    def _exists(self) -> bool:
+        with self._storage() as (storage, path):
+            return bool(self.path and storage.exists(path))
+
+    def _describe(self) -> dict[str, Any]:
+        return {"filepath": self.name}
+
+
+class UserTable(UserFile):
+    """The cells of a CSV, Excel or Parquet file. No path loads as None."""
+
+    def __init__(
+        self,
+        path: str | None,
+        reading: dict[str, Any] | None = None,
+        credentials: dict[str, Any] | None = None,
+        metadata: dict[str, Any] | None = None,
+    ) -> None:
+        super().__init__(path, credentials, metadata)
+        self.reading = (
+            ReadingSettings.model_validate(reading) if reading else ReadingSettings.automatic()
+        )
 
     @contextmanager
     def _opened(self) -> Iterator[BinaryIO]:
@@ -84,17 +107,11 @@ class UserTable(AbstractDataset):
         with self._opened() as file:
             return replace(read_table(file, self.name, self.reading), digest=self.digest or "")
 
-    def save(self, data: Any) -> None:
-        raise AssayError(f"{self.name} is yours, and Assay does not write to it.")
-
     def preview(self) -> TablePreview:
         if not self.path:
             return table_preview(pd.DataFrame({"note": ["Not used in this run."]}))
         with self._opened() as file:
             return table_preview(next(read_chunks(file, self.name, self.reading)).cells)
-
-    def _describe(self) -> dict[str, Any]:
-        return {"filepath": self.name}
 
 
 class ExampleTable(UserTable):
@@ -110,20 +127,30 @@ class ExampleTable(UserTable):
             write_table([data], Path(self.path))
 
 
-class ChunkedTable(UserTable):
-    """One file, or a folder's Parquet files in order of name, a chunk at a time."""
+class NewRows(UserFile):
+    """Open files, since only the model knows how to read them.
 
-    notes: Sequence[str] = ()
+    With `folders`, a folder gives its Parquet files in order of name.
+    """
 
-    def load(self) -> Iterator[RawTable]:
+    def __init__(self, path: str | None, folders: bool = False, **options: Any) -> None:
+        super().__init__(path, **options)
+        self.folders = folders
+
+    def load(self) -> Iterator[TableFile]:
+        if not self.path:
+            raise AssayError(
+                "Name the new rows with inference.table, or use `assay predict` or `assay monitor`."
+            )
+        return self._files()
+
+    def _files(self) -> Iterator[TableFile]:
         with self._storage() as (storage, path):
             paths = [path]
-            if storage.isdir(path):
+            if self.folders and storage.isdir(path):
                 paths = sorted(each for each in storage.find(path) if each.endswith(".parquet"))
             if not paths:
                 raise AssayError(f"The folder {self.name} holds no .parquet file. Name a file.")
             for each in paths:
-                with storage.open(each, "rb") as file:
-                    for chunk in read_chunks(file, without_credentials(each), self.reading):
-                        self.notes = chunk.notes
-                        yield chunk
+                with storage.open(each, "rb") as stream:
+                    yield TableFile(stream, without_credentials(each))

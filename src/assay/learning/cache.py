@@ -7,16 +7,17 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-from assay import storage
 from assay.errors import AssayError
-from assay.learning.folds import FoldFit, Job
-from assay.learning.problem import Problem
+from assay.learning.folds import FitJob, FoldFit
+from assay.learning.training_data import TrainingData
+from assay.storage import archive
 
 
 @cache
 def code_version() -> str:
-    """Changes with the learning code and with the libraries under it."""
-    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
+    """Changes with Assay's code and with the libraries under it."""
+    package = Path(__file__).parents[1]
+    sources = b"".join(path.read_bytes() for path in sorted(package.rglob("*.py")))
     libraries = [version(name) for name in ("numpy", "scipy", "scikit-learn", "lightgbm")]
     return hashlib.sha256(sources + repr(libraries).encode()).hexdigest()
 
@@ -25,25 +26,26 @@ class FitCache:
     def __init__(self, folder: Path, megabytes: int) -> None:
         self.folder, self.most_bytes = folder, megabytes * 10**6
 
-    def _path(self, problem: Problem, job: Job) -> Path:
-        recipe = job.recipe
-        facts: list[object] = [problem.digest, recipe.family_name, sorted(recipe.settings.items())]
+    def _path(self, data: TrainingData, job: FitJob) -> Path:
+        spec = job.spec
+        facts: list[object] = [data.digest, spec.family_name, sorted(spec.settings.items())]
         facts += [job.fold, job.seed, job.rounds, code_version()]
-        facts += [version("torch")] if recipe.family_name == "torch" else []
+        if spec.family_name == "torch":
+            facts.append(version("torch"))
         return self.folder / f"{hashlib.sha256(repr(facts).encode()).hexdigest()[:32]}.fit"
 
-    def get(self, problem: Problem, job: Job) -> FoldFit | None:
-        path = self._path(problem, job)
+    def get(self, data: TrainingData, job: FitJob) -> FoldFit | None:
+        path = self._path(data, job)
         if path.exists():
             # A damaged entry is only a fit to do again.
             with suppress(AssayError):
                 os.utime(path)
-                return storage.load(path)
+                return archive.load(path)
         return None
 
-    def put(self, problem: Problem, job: Job, fit: FoldFit) -> None:
+    def put(self, data: TrainingData, job: FitJob, fit: FoldFit) -> None:
         if self.most_bytes and not fit.cut_short:
-            storage.dump(fit, self._path(problem, job))
+            archive.dump(fit, self._path(data, job))
 
     def trim(self) -> None:
         """Keep the most recently used fits that the size allows."""

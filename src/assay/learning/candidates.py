@@ -1,36 +1,37 @@
-"""A candidate: one recipe fitted over the folds. Baselines, defaults and trials are all this."""
+"""A candidate: one spec fitted over the folds. Baselines, defaults and trials are all this."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from assay.assessment.metrics import sign
 from assay.errors import AssayError
 from assay.learning.folds import FoldFit
-from assay.learning.problem import Problem, Shape
-from assay.learning.recipes import Recipe
+from assay.learning.shape import TableShape
+from assay.learning.specs import CandidateSpec
+from assay.learning.training_data import TrainingData
 from assay.storage import stored
+from assay.tasks.metrics import DEFINED_FOR_ONE_OUTCOME, direction
 
 CUT = "cut by the time limit"
 WITHIN_REACH = 0.03  # of the leader's score: about what tuning can gain
 
 
-@stored
+@stored("Candidate")
 @dataclass(frozen=True)
 class Candidate:
-    recipe: Recipe
+    spec: CandidateSpec
     fits: list[FoldFit]
     failure: str | None = None
 
     @property
     def name(self) -> str:
-        return self.recipe.name
+        return self.spec.name
 
     @cached_property
     def scores(self) -> np.ndarray:
-        """Out-of-fold, in the order of `Problem.validated`."""
-        return np.concatenate([fit.held_scores for fit in self.fits])
+        """Out-of-fold, in the order of `TrainingData.validated`."""
+        return np.concatenate([fit.valid_scores for fit in self.fits])
 
     @property
     def seconds(self) -> float:
@@ -44,42 +45,55 @@ class Candidate:
     def was_cut(self) -> bool:
         return self.failure == CUT or any(fit.cut_short for fit in self.fits)
 
-    def work(self, shape: Shape) -> float:
+    def work(self, shape: TableShape) -> float:
         """Its estimated cost for the rounds that it really took. Unlike `seconds`, this repeats."""
-        cap = self.recipe.learner_settings.get(self.recipe.family.rounds_setting)
-        used = [fit.history[-1][0] / cap if cap and fit.history else 1 for fit in self.fits]
-        return self.recipe.cost(shape) * sum(used)
+        allowed = self.spec.learner_settings.get(self.spec.family.rounds_setting)
 
-    def training_score(self, problem: Problem, metric: str) -> float:
-        each = [problem.task.score(metric, problem.y[f.sample], f.sample_scores) for f in self.fits]
+        def share_used(fit: FoldFit) -> float:
+            if not allowed or not fit.history:
+                return 1
+            last_round, _, _ = fit.history[-1]
+            return last_round / allowed
+
+        return self.spec.cost(shape) * sum(map(share_used, self.fits))
+
+    def training_score(self, data: TrainingData, metric: str) -> float:
+        each = [data.task.score(metric, data.y[fit.sample], fit.sample_scores) for fit in self.fits]
         return float(np.mean(each))
 
 
-def fold_scores(problem: Problem, metric: str, scores: np.ndarray) -> np.ndarray:
-    """The metric in each fold that `scores` reaches. Ranking needs two classes in a fold."""
+def fold_scores(data: TrainingData, metric: str, scores: np.ndarray) -> np.ndarray:
+    """The metric in each fold that `scores` reaches, and that it is defined for."""
     each, start = [], 0
-    for _, held in problem.folds:
-        part, y = scores[start : start + len(held)], problem.y[held]
-        start += len(held)
-        undefined = metric not in ("log_loss", "brier", "accuracy", "rmse", "mae") and not np.ptp(y)
-        if len(part) and not undefined:
-            each.append(problem.task.score(metric, y, part))
-    y = problem.y[problem.validated][: len(scores)]
-    return np.array(each or [problem.task.score(metric, y, scores)])
+    for fold in data.folds:
+        own, y = scores[start : start + len(fold.valid)], data.y[fold.valid]
+        start += len(fold.valid)
+        if len(own) and (metric in DEFINED_FOR_ONE_OUTCOME or np.ptp(y) > 0):
+            each.append(data.task.score(metric, y, own))
+    if not each:
+        each.append(data.task.score(metric, data.y[data.validated][: len(scores)], scores))
+    return np.array(each)
 
 
-def ranked(problem: Problem, candidates: list[Candidate], metric: str) -> list[Candidate]:
+def standard_error(by_fold: np.ndarray) -> float:
+    return float(by_fold.std(ddof=1) / np.sqrt(len(by_fold))) if len(by_fold) > 1 else 0.0
+
+
+def ranked(data: TrainingData, candidates: list[Candidate], metric: str) -> list[Candidate]:
     """The fitted candidates other than the baseline, best first."""
-    skilled = [c for c in candidates if not c.failure and c.recipe.family.kind != "baseline"]
+    fitted = [each for each in candidates if not each.failure]
+    skilled = [each for each in fitted if each.spec.family.kind != "baseline"]
     if not skilled:
-        failed = "; ".join(f"{c.name} ({c.failure})" for c in candidates if c.failure)
+        failed = "; ".join(f"{each.name} ({each.failure})" for each in candidates if each.failure)
         raise AssayError(f"No candidate could be fitted: {failed}. Correct modelling.candidates.")
     return sorted(
-        skilled, key=lambda c: -sign(metric) * fold_scores(problem, metric, c.scores).mean()
+        skilled, key=lambda each: -direction(metric) * fold_scores(data, metric, each.scores).mean()
     )
 
 
-def contending(problem: Problem, ranked: list[Candidate], metric: str) -> list[Candidate]:
-    means = [fold_scores(problem, metric, candidate.scores).mean() for candidate in ranked]
+def close_to_the_lead(
+    data: TrainingData, best_first: list[Candidate], metric: str
+) -> list[Candidate]:
+    means = [fold_scores(data, metric, candidate.scores).mean() for candidate in best_first]
     close = np.isclose(means, means[:1], rtol=WITHIN_REACH, atol=0)
-    return [candidate for candidate, near in zip(ranked, close, strict=True) if near]
+    return [candidate for candidate, near in zip(best_first, close, strict=True) if near]

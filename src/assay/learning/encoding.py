@@ -1,26 +1,31 @@
 """From the schema's matrix to what a family learns from. Fitted on one fold's learning rows."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
 
 from assay.learning.pairs import pair_values
 from assay.storage import stored
-from assay.tables.numbers import LARGEST
+from assay.tables.sampling import thinned
+from assay.tables.typing.numbers import LARGEST
 
 Scaling = Literal["keep_gaps", "none", "standard", "robust"]
 Categories = Literal["native", "one_hot", "target"]
 
-MOST_ONE_HOT, MOST_NATIVE = 24, 48
-MOST_TARGET_OUTPUTS = 8
+MAX_ONE_HOT, MAX_NATIVE = 24, 48
+MAX_TARGET_OUTPUTS = 8
 TARGET_PRIOR_ROWS = 10
 SAMPLE_ROWS = 20_000
 CHUNK_ROWS = 10_000
+INNER_FOLDS = 5
+MARKED_BELOW = 0.98  # a column that is filled less often gets a flag for its gaps
+MAX_DEVIATIONS = 30
+GAP_SLOT = -2  # the last but one: the last is that of an unseen level, whose code is -1
 
 
-@stored
+@stored("Scaler")
 @dataclass(frozen=True)
 class Scaler:
     """Fills gaps with medians and marks them, then scales. `robust` also tames long tails."""
@@ -33,15 +38,17 @@ class Scaler:
     deviation: np.ndarray
 
     @classmethod
-    def fit(cls, values: np.ndarray, scaling: Scaling) -> "Scaler":
-        ordered, filled = np.sort(values, axis=0), (~np.isnan(values)).sum(axis=0)
-        places = (np.array([[0.1], [0.5], [0.9]]) * (filled - 1).clip(0)).round().astype(int)
-        low, median, high = np.nan_to_num(np.take_along_axis(ordered, places, axis=0))
+    def fit(cls, values: np.ndarray, scaling: Scaling) -> Self:
+        filled = (~np.isnan(values)).sum(axis=0)
+        # Gaps sort last. This is far quicker than `nanquantile` on a wide table.
+        ranks = np.array([[0.1], [0.5], [0.9]]) * (filled - 1).clip(min=0)
+        quantiles = np.take_along_axis(np.sort(values, axis=0), ranks.round().astype(int), axis=0)
+        low, median, high = np.nan_to_num(quantiles)
         whole = np.where(np.isnan(values), median, values)
         spread = np.where(high > low, (high - low) / 2, _deviation(whole))
         if scaling == "robust":
             whole = np.arcsinh((whole - median) / spread)
-        marked = np.flatnonzero((filled < 0.98 * len(values)) & (filled > 0))
+        marked = np.flatnonzero((filled < MARKED_BELOW * len(values)) & (filled > 0))
         return cls(scaling, median, marked, spread, whole.mean(axis=0), _deviation(whole))
 
     def __call__(self, values: np.ndarray) -> list[np.ndarray]:
@@ -52,7 +59,7 @@ class Scaler:
         if self.scaling == "robust":
             values = np.arcsinh((values - self.median) / self.spread)
         if self.scaling != "none":
-            values = ((values - self.mean) / self.deviation).clip(-30, 30)
+            values = ((values - self.mean) / self.deviation).clip(-MAX_DEVIATIONS, MAX_DEVIATIONS)
         return [values, gaps[:, self.marked]]
 
 
@@ -61,7 +68,7 @@ def _deviation(values: np.ndarray) -> np.ndarray:
     return np.where(deviation > 1e-12 * np.abs(values.mean(axis=0)), deviation, 1)
 
 
-@stored
+@stored("Encoder")
 @dataclass(frozen=True)
 class Encoder:
     """Gives native category codes, target means, numbers with their pairs, and one-hot flags."""
@@ -81,11 +88,11 @@ class Encoder:
                 encoded[start : start + CHUNK_ROWS] = self(x[start : start + CHUNK_ROWS])
             return encoded
         blocks = [x[:, self.native]]
-        blocks += [means[_slots(x[:, place])] for place, means in self.target_means.items()]
+        blocks += [means[_slots(x[:, index])] for index, means in self.target_means.items()]
         blocks += self.scaler(_numbers(x, self.numeric, self.pairs))
         if len(self.hot_columns):
             flagged = x[:, self.hot_columns]
-            blocks.append(np.where(np.isnan(flagged), -2, flagged) == self.hot_levels)
+            blocks.append(np.where(np.isnan(flagged), GAP_SLOT, flagged) == self.hot_levels)
         return np.concatenate(blocks, axis=1, dtype=np.float32)
 
 
@@ -98,8 +105,8 @@ def _numbers(x: np.ndarray, numeric: np.ndarray, pairs: np.ndarray) -> np.ndarra
 
 
 def _slots(codes: np.ndarray) -> np.ndarray:
-    """Places in a table of levels whose last two rows are for a gap and for an unseen level."""
-    return np.where(np.isnan(codes), -2, codes).astype(int)
+    """Indices into a table of levels whose last two rows are for a gap and an unseen level."""
+    return np.where(np.isnan(codes), GAP_SLOT, codes).astype(int)
 
 
 def fit_encoder(
@@ -114,28 +121,34 @@ def fit_encoder(
     pairs: np.ndarray,
 ) -> tuple[Encoder, np.ndarray]:
     """The encoder and the encoded rows. No row's target mean includes its own unit's targets."""
-    most = {"native": MOST_NATIVE, "one_hot": MOST_ONE_HOT, "target": 2}[categories]
-    few, many = np.flatnonzero((levels > 0) & (levels <= most)), np.flatnonzero(levels > most)
-    native, flagged = (few, few[:0]) if categories == "native" else (few[:0], few)
-    hot = [(place, level) for place in flagged for level in np.unique(_slots(x[:, place]))]
-    sample = _numbers(x[:: len(x) // SAMPLE_ROWS + 1], numeric, pairs)
+    most = {"native": MAX_NATIVE, "one_hot": MAX_ONE_HOT, "target": 2}[categories]
+    few = np.flatnonzero((levels > 0) & (levels <= most))
+    many = np.flatnonzero(levels > most)
+    none = np.zeros(0, int)
+    native, flagged = (few, none) if categories == "native" else (none, few)
+    hot = [(index, level) for index in flagged for level in np.unique(_slots(x[:, index]))]
+    sample = _numbers(thinned(x, SAMPLE_ROWS), numeric, pairs)
     scaler = Scaler.fit(sample[:1] if scaling == "keep_gaps" else sample, scaling)
     hot_columns, hot_levels = np.array(hot, int).reshape(-1, 2).T
     encoder = Encoder(native, {}, numeric, pairs, scaler, hot_columns, hot_levels)
     if not len(many):
         return encoder, encoder(x)
 
-    varied = np.argsort(-targets.var(axis=0), kind="stable")[:MOST_TARGET_OUTPUTS]
-    targets = targets[:, varied[:1] if targets.shape[1] == 2 else varied]
+    varied = np.argsort(-targets.var(axis=0), kind="stable")[:MAX_TARGET_OUTPUTS]
+    if targets.shape[1] == 2:
+        varied = varied[:1]  # one column is 1 minus the other
+    targets = targets[:, varied]
     targets = (targets - targets.mean(axis=0)) / _deviation(targets)
-    means = {int(place): _means(x[:, place], targets, levels[place]) for place in many}
+    means = {int(index): _means(x[:, index], targets, levels[index]) for index in many}
     encoder = replace(encoder, target_means=means)
-    encoded, inner = encoder(x), pd.factorize(units)[0] % 5
-    for number, place in enumerate(many):
+    encoded = encoder(x)
+    inner_fold = pd.factorize(units)[0] % INNER_FOLDS
+    for number, index in enumerate(many):
         start = len(native) + number * targets.shape[1]
-        for held in (inner == part for part in range(5)):
-            from_others = _means(x[~held, place], targets[~held], levels[place])
-            encoded[held, start : start + targets.shape[1]] = from_others[_slots(x[held, place])]
+        for fold in range(INNER_FOLDS):
+            held = inner_fold == fold
+            from_others = _means(x[~held, index], targets[~held], levels[index])
+            encoded[held, start : start + targets.shape[1]] = from_others[_slots(x[held, index])]
     return encoder, encoded
 
 

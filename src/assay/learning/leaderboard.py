@@ -1,53 +1,57 @@
-"""The leaderboard: every contender's fold mean and spread, training score, gap and cost."""
+"""The leaderboard: each predictor's fold mean and spread, training score, gap and cost."""
 
 import json
 
 import numpy as np
 import pandas as pd
 
-from assay.assessment.metrics import sign
 from assay.learning.candidates import Candidate, fold_scores
-from assay.learning.ensembles import Contender
-from assay.learning.problem import Problem
+from assay.learning.ensembles import ScoredPredictor
+from assay.learning.training_data import TrainingData
+from assay.tasks.metrics import direction
 
 
 def leaderboard(
-    problem: Problem, candidates: list[Candidate], field: list[Contender], chosen: str, metric: str
+    data: TrainingData,
+    candidates: list[Candidate],
+    options: list[ScoredPredictor],
+    chosen: str,
+    metric: str,
 ) -> pd.DataFrame:
     by_name = {candidate.name: candidate for candidate in candidates}
     records = []
-    for contender in field:
-        folds = fold_scores(problem, metric, contender.scores)
-        members = [by_name[member.name] for member in contender.predictor.members]
-        training = _training_score(problem, contender, members, metric)
-        own = by_name.get(contender.name)
+    for option in options:
+        folds = fold_scores(data, metric, option.scores)
+        members = [by_name[member.name] for member in option.predictor.members]
+        training = training_score(data, candidates, option, metric)
+        own = by_name.get(option.name)
         records.append(
             {
-                "candidate": contender.name,
-                "family": own.recipe.family_name if own else "ensemble",
-                "kind": contender.kind,
+                "candidate": option.name,
+                "family": own.spec.family_name if own else "ensemble",
+                "kind": option.kind,
                 "status": "cut short" if own and own.was_cut else "ok",
-                "chosen": contender.name == chosen,
+                "chosen": option.name == chosen,
                 "metric": metric,
                 "fold_mean": folds.mean(),
                 "fold_std": folds.std(ddof=1) if len(folds) > 1 else np.nan,
                 "train_score": training,
-                "gap": sign(metric) * (training - folds.mean()),
+                "gap": direction(metric) * (training - folds.mean()),
                 "fit_seconds": sum(member.seconds for member in members),
                 "score_ms_per_1000": 1e6 * sum(member.scoring_seconds for member in members),
-                "settings": json.dumps(own.recipe.settings if own else contender.weights),
+                "settings": json.dumps(own.spec.settings if own else option.weights),
             }
         )
-    records.sort(key=lambda record: -sign(metric) * record["fold_mean"])
+    records.sort(key=lambda record: -direction(metric) * record["fold_mean"])
     records += [
         {
             "candidate": candidate.name,
-            "family": candidate.recipe.family_name,
-            "kind": candidate.recipe.family.kind,
+            "family": candidate.spec.family_name,
+            "kind": candidate.spec.family.kind,
             "status": f"failed: {candidate.failure}",
             "chosen": False,
             "metric": metric,
-            "settings": json.dumps(candidate.recipe.settings),
+            "settings": json.dumps(candidate.spec.settings),
         }
         for candidate in candidates
         if candidate.failure
@@ -55,22 +59,10 @@ def leaderboard(
     return pd.DataFrame(records)
 
 
-def _training_score(
-    problem: Problem, contender: Contender, members: list[Candidate], metric: str
+def training_score(
+    data: TrainingData, candidates: list[Candidate], option: ScoredPredictor, metric: str
 ) -> float:
     """An ensemble's members may have sampled other rows, so theirs are averaged by weight."""
-    scores = [member.training_score(problem, metric) for member in members]
-    return float(np.dot(scores, list(contender.weights.values())))
-
-
-def skills(
-    problem: Problem, candidates: list[Candidate], chosen: Contender, baseline: Contender
-) -> tuple[float, float]:
-    """The share of the baseline's loss that is removed, on learned rows and on held-out rows."""
-    task, by_name = problem.task, {candidate.name: candidate for candidate in candidates}
-    learned, held = [], []
-    for contender in (chosen, baseline):
-        members = [by_name[name] for name in contender.weights]
-        learned.append(_training_score(problem, contender, members, task.loss_metric))
-        held.append(task.score(task.loss_metric, problem.y[problem.validated], contender.scores))
-    return 1 - learned[0] / max(learned[1], 1e-300), 1 - held[0] / max(held[1], 1e-300)
+    by_name = {candidate.name: candidate for candidate in candidates}
+    scores = [by_name[name].training_score(data, metric) for name in option.weights]
+    return float(np.dot(scores, list(option.weights.values())))

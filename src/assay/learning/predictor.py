@@ -1,35 +1,39 @@
 """The predictor: the chosen candidates' models, and the arithmetic that combines them."""
 
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
+from assay.learning.combining import Combiner
 from assay.learning.folds import FoldModel
-from assay.learning.pooling import Pool
 from assay.storage import stored
 
 
-@stored
+@stored("Member")
 @dataclass(frozen=True)
 class Member:
     name: str
     models: list[FoldModel]
-    calibration: Pool
+    calibration: Combiner
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
-        return self.calibration(np.mean([model(x) for model in self.models], axis=0)[None])
+        averaged = np.mean([model(x) for model in self.models], axis=0)
+        return self.calibration(averaged[None])
 
 
-@stored
+@stored("Predictor")
 @dataclass(frozen=True)
 class Predictor:
     members: list[Member]
-    pool: Pool
-    calibration: Pool
+    combiner: Combiner
+    calibration: Combiner
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
-        return self.calibration(self.pool(np.array([member(x) for member in self.members]))[None])
+        combined = self.combiner(np.array([member(x) for member in self.members]))
+        return self.calibration(combined[None])
 
-    def of_fold(self, fold: int) -> "Predictor":
+    def of_fold(self, fold: int) -> Self:
         """Only the models that never saw this fold's rows."""
-        return replace(self, members=[replace(m, models=[m.models[fold]]) for m in self.members])
+        members = [replace(member, models=[member.models[fold]]) for member in self.members]
+        return replace(self, members=members)

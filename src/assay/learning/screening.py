@@ -1,19 +1,90 @@
-"""Keeping the most telling of very many numeric columns, as one fold's learning rows rank them."""
+"""Which columns and pairs a fold uses, as its own training rows rank them."""
 
+import lightgbm
 import numpy as np
 
+from assay.learning.families.boosting import lightgbm_basics
+from assay.learning.pairs import all_pairs, pair_values
+from assay.learning.training_data import TrainingData
+from assay.tasks.base import Task
 
-def screen(x: np.ndarray, targets: np.ndarray, numeric: np.ndarray) -> np.ndarray:
+SAMPLE_ROWS = 4000
+PAIRED_COLUMNS = 7  # these already make 63 pairs
+MAX_PLAIN_COLUMNS = 200  # that pairs must compete with
+MIN_GAIN_SHARE = 0.002
+RANKING_TREES, MIN_RANKING_ROUNDS = 40, 3
+RANKING_BOOSTER = {
+    "num_leaves": 12,
+    "learning_rate": 0.2,
+    "feature_fraction": 0.5,
+    "max_bin": 63,
+    "min_data_in_leaf": 10,
+    "lambda_l2": 1,
+}
+
+
+def best_columns(
+    data: TrainingData, fold: int | None, rows: np.ndarray, most: int | None
+) -> np.ndarray:
+    """At most so many of the numeric columns."""
+    numeric = np.flatnonzero(data.levels == 0)
+    if not most or most >= len(numeric):
+        return numeric
+    key = ("columns", fold)
+    if key not in data.shared:
+        sample = data.balanced_sample(rows, SAMPLE_ROWS)
+        data.shared[key] = _rank_columns(data.x[sample], data.task.ideal(data.y[sample]), numeric)
+    return np.sort(data.shared[key][:most])
+
+
+def best_pairs(
+    data: TrainingData, fold: int | None, rows: np.ndarray, numeric: np.ndarray, most: int
+) -> np.ndarray:
+    if not most:
+        return all_pairs(numeric[:0])
+    key = ("pairs", fold, len(numeric))
+    if key not in data.shared:
+        sample = data.balanced_sample(rows, SAMPLE_ROWS)
+        used = np.union1d(numeric, np.flatnonzero(data.levels))
+        x, y = data.x[sample][:, used], data.y[sample]
+        pairs = _rank_pairs(data.task, x, y, numeric=np.searchsorted(used, numeric))
+        data.shared[key] = np.column_stack([pairs[:, 0], used[pairs[:, 1:]]])
+    return data.shared[key][:most]
+
+
+def _rank_columns(x: np.ndarray, targets: np.ndarray, numeric: np.ndarray) -> np.ndarray:
     """The columns, best first, by how their value or their spread follows a target."""
     values = np.nan_to_num(x[:, numeric], nan=np.nan, posinf=np.nan, neginf=np.nan)
     filled = np.maximum(np.isfinite(values).sum(axis=0), 1)
     centred = np.nan_to_num(values - np.nansum(values, axis=0) / filled)
     outcomes = _standard(targets)
-    level, spread = (
-        ((_standard(v).T @ outcomes) ** 2).max(axis=1) for v in (centred, abs(centred))
-    )
-    return numeric[np.argsort(-np.maximum(level, spread), kind="stable")]
+
+    def strength(signals: np.ndarray) -> np.ndarray:
+        return ((_standard(signals).T @ outcomes) ** 2).max(axis=1)
+
+    strongest = np.maximum(strength(centred), strength(np.abs(centred)))
+    return numeric[np.argsort(-strongest, kind="stable")]
 
 
 def _standard(values: np.ndarray) -> np.ndarray:
     return (values - values.mean(axis=0)) / (values.std(axis=0) + 1e-300)
+
+
+def _rank_pairs(task: Task, x: np.ndarray, y: np.ndarray, numeric: np.ndarray) -> np.ndarray:
+    """The pairs that a small booster finds of use beside the plain columns, best first."""
+    if len(numeric) > PAIRED_COLUMNS:
+        numeric = numeric[np.argsort(-_gains(task, x, y)[numeric])[:PAIRED_COLUMNS]]
+    pairs = all_pairs(numeric)
+    if not len(pairs):
+        return pairs
+    gains = _gains(task, np.column_stack([pair_values(x, pairs), x[:, :MAX_PLAIN_COLUMNS]]), y)
+    order = np.argsort(-gains[: len(pairs)], kind="stable")
+    return pairs[order[gains[order] > MIN_GAIN_SHARE * gains.sum()]]
+
+
+def _gains(task: Task, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    rounds = max(MIN_RANKING_ROUNDS, RANKING_TREES // max(1, task.classes - 1))
+    booster = lightgbm.train(
+        RANKING_BOOSTER | lightgbm_basics(task), lightgbm.Dataset(x, y), rounds
+    )
+    return booster.feature_importance("gain")

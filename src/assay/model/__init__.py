@@ -1,1 +1,1 @@
-"""The finished model, the evidence about it, and the gate that judges it."""
+"""The finished model: all that stands between a user's rows and the decision."""

@@ -6,21 +6,32 @@ from pathlib import Path
 
 import numpy as np
 
-from assay import storage
 from assay.errors import AssayError
 from assay.model.model import Model
+from assay.storage import archive, stored
 
 FILE_NAME = "model.assay"
 PROBE_ROWS = 16
 TOLERANCE = 1e-5
 # All that scoring imports.
 LIBRARIES = (
-    *("numpy", "scipy", "pandas", "pyarrow", "scikit-learn", "lightgbm", "safetensors", "joblib"),
-    *("threadpoolctl", "pydantic", "click", "charset-normalizer", "python-calamine"),
+    "numpy",
+    "scipy",
+    "pandas",
+    "pyarrow",
+    "scikit-learn",
+    "lightgbm",
+    "safetensors",
+    "joblib",
+    "threadpoolctl",
+    "pydantic",
+    "click",
+    "charset-normalizer",
+    "python-calamine",
 )
 
 
-@storage.stored
+@stored("ModelFile")
 @dataclass(frozen=True)
 class ModelFile:
     model: Model
@@ -38,7 +49,7 @@ def save_model(model: Model, path: Path) -> None:
     # Each column is drawn on its own from its reference marks, so no probe row is a real one.
     choices = [[*column.marks, np.nan] for column in model.reference.columns]
     rows = np.column_stack([random.choice(values, PROBE_ROWS) for values in choices])
-    storage.dump(ModelFile(model, library_versions(), rows, model.scores(rows)), path)
+    archive.dump(ModelFile(model, library_versions(), rows, model.scores(rows)), path)
 
 
 def load_model(path: Path) -> Model:
@@ -49,7 +60,7 @@ def load_model(path: Path) -> Model:
                 f"`assay export` did not write {path}. For a workspace, use --workspace."
             )
         path = path / "data" / FILE_NAME
-    saved = storage.load(path)
+    saved = archive.load(path)
     try:
         moved = np.abs(saved.model.scores(saved.probe_rows) - saved.probe_scores).max()
     except Exception as error:
@@ -57,7 +68,9 @@ def load_model(path: Path) -> Model:
         raise AssayError(f"{path} is damaged ({error}). Restore it, or train again.") from error
     if not moved <= TOLERANCE * max(1, np.abs(saved.probe_scores).max()):
         now = library_versions()
-        pins = " ".join(f"{name}=={v}" for name, v in saved.versions.items() if now.get(name) != v)
+        pins = " ".join(
+            f"{name}=={then}" for name, then in saved.versions.items() if now.get(name) != then
+        )
         remedy = f"Install what it was trained with (pip install {pins})" if pins else "Restore it"
         raise AssayError(
             f"{path} no longer gives its stored scores: they moved by up to {moved:.2g}. "

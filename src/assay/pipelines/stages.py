@@ -6,9 +6,19 @@ from importlib import import_module
 from kedro.pipeline import Pipeline
 
 TRAINING = (
-    *("data_generation", "ingestion", "splitting", "modelling", "tuning", "ensembles"),
-    *("evaluation", "reporting", "registration"),
+    "data_generation",
+    "ingestion",
+    "splitting",
+    "modelling",
+    "tuning",
+    "ensembles",
+    "evaluation",
+    "reporting",
+    "registration",
 )
+# These change nothing in a workspace, so they may run beside a training.
+SCORING = ("inference", "monitoring")
+ALL = (*TRAINING, *SCORING, "threshold")
 
 
 @cache
@@ -24,4 +34,6 @@ def training() -> Pipeline:
 
 
 def new_threshold() -> Pipeline:
-    return stage("threshold") + training().from_nodes("evaluation.choose_threshold")
+    """The end of a training, on what the champion kept of its own."""
+    ending = training().from_nodes("evaluation.choose_threshold", "evaluation.archive_study")
+    return stage("threshold") + Pipeline(ending, inputs={"test_rows": "champion_test_rows"})

@@ -1,196 +1,197 @@
-"""The figures about data, training and errors. Those about the test rows are in result_charts."""
+"""The report's figures about data, training and errors. Those of the test rows are in by_task."""
+
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from assay.assessment.metrics import sign
-from assay.assessment.slices import errors_by_slice
-from assay.model.monitoring import Watch
+from assay.evaluation.explanation import Explanation
+from assay.learning.learning_curves import LearningCurves
 from assay.report import diagnoses
+from assay.report.context import ReportContext
 from assay.report.drawing import (
     AMBER,
     BLUE,
     GREY,
     INK,
     LIGHT,
-    PALE_BLUE,
-    RED,
+    MAX_BARS,
+    ROW_HEIGHT,
     Figure,
     bars,
     chart,
     dots,
-    labels,
     line,
     named_axis,
     ranked_bars,
+    ranked_chart,
+    short_label,
     whiskers,
 )
-from assay.report.result_charts import RESULT_CHARTS
-from assay.report.story import Story
-from assay.wording import metric_title
+from assay.statistics.slices import errors_by_slice
+from assay.tasks.metrics import direction
+from assay.text.wording import metric_title
 
-MOST_BARS = 15
+MAX_PARETO_SLICES = 10
+MAX_TRIAL_TICKS = 12
 
 
-def draw_all(story: Story) -> dict[str, Figure]:
-    study, curves = story.study, story.study.curves
-    loss = metric_title(story.task.loss_metric)
-    importance = study.insight.importance.head(MOST_BARS)
-    members = pd.Series(study.selection.weights).sort_values(ascending=False)
-    effects = diagnoses.setting_effects(study.trials).iloc[::-1]
-    by_capacity = curves.by_capacity.assign(x=np.arange(len(curves.by_capacity)))
-    capacity = named_axis(
-        map("{:g}".format, curves.by_capacity["x"]), title=f"{curves.setting} (simple to rich)"
-    )
-    sizes = {"title": "training rows", "type": "log", "tickformat": ",d"}
-    sizes["tickvals"] = curves.by_rows["x"].tolist()
+def draw_all(context: ReportContext) -> dict[str, Figure]:
+    training = context.training
+    members = pd.Series(training.selection.weights).sort_values(ascending=False)
     figures = {
-        "split": _split(story),
-        "leaderboard": _leaderboard(study.selection.leaderboard),
+        "split": _split(training.data.audit, ordered=context.test.ordered),
+        "leaderboard": _leaderboard(training.selection.leaderboard),
         "members": ranked_bars(members.index, 100 * members, "weight (%)"),
+        **_learning(training.curves, loss=metric_title(context.task.loss_metric)),
+        **_tuning(training.trials),
+        **_explanation(training.explanation),
+        **context.task_report.holdout_charts(context.result),
+    }
+    if len(context.slices):
+        figures["pareto"] = _pareto(context)
+    return figures
+
+
+def _split(audit: pd.DataFrame, *, ordered: bool) -> Figure:
+    parts = audit[audit["part"] != "train"]
+    is_test = (parts["part"] == "test").to_numpy()
+    own, learned = parts["rows"].to_numpy(), parts["learns_from"].to_numpy()
+    before = learned
+    if not ordered:
+        training_rows = learned[-1]
+        never_validated = training_rows - own[:-1].sum()
+        before = np.where(is_test, training_rows, never_validated + np.cumsum(own) - own)
+    pieces = [
+        (before, "learned from", LIGHT),
+        (np.where(is_test, 0, own), "validation", BLUE),
+        (learned - before, "", LIGHT),
+        (np.where(is_test, own, 0), "test, scored once", AMBER),
+    ]
+    at = np.arange(len(parts))
+    traces = [
+        bars(sizes, at, name, colour=colour, orientation="h", showlegend=bool(name), width=0.66)
+        for sizes, name, colour in pieces
+    ]
+    title = "rows, in order of time" if ordered else "rows, in order of fold"
+    axis = named_axis(parts["part"], autorange="reversed")
+    height = 90 + ROW_HEIGHT * len(parts)
+    return chart(traces, title, axis, height=height, legend=True, barmode="stack")
+
+
+def _leaderboard(board: pd.DataFrame) -> Figure:
+    shown = board[board["fold_mean"].notna() & (board["kind"] != "baseline")]
+    shown = shown[(np.arange(len(shown)) < MAX_BARS) | shown["chosen"]]
+    colours = np.where(shown["chosen"], AMBER, BLUE).tolist()
+    trace = dots(shown["fold_mean"], np.arange(len(shown)), colour=colours, size=9)
+    trace |= {"error_x": whiskers(shown["fold_std"]), "hoverinfo": "x"}
+    metric = board["metric"].iloc[0]
+    better = "higher" if direction(metric) > 0 else "lower"
+    title = f"{metric_title(metric)}, fold mean and spread ({better} is better)"
+    return ranked_chart(trace, shown["candidate"], title)
+
+
+def _learning(curves: LearningCurves, loss: str) -> dict[str, Figure]:
+    settings = map("{:g}".format, curves.by_capacity["x"])
+    capacity = named_axis(settings, title=f"{curves.setting} (simple to rich)")
+    by_capacity = curves.by_capacity.assign(x=np.arange(len(curves.by_capacity)))
+    sizes = {
+        "title": "training rows",
+        "type": "log",
+        "tickformat": ",d",
+        "tickvals": curves.by_rows["x"].tolist(),
+    }
+    figures = {
         "validation_curve": _two_curves(by_capacity, capacity, loss),
         "learning_curve": _two_curves(curves.by_rows, sizes, loss),
+    }
+    if len(curves.by_round):
+        stop = {"x0": curves.stopped_at, "x1": curves.stopped_at, "y0": 0, "y1": 1, "yref": "paper"}
+        stop_line = stop | {"type": "line", "line": {"color": INK, "dash": "dot", "width": 1}}
+        figures["loss_curve"] = _two_curves(curves.by_round, "round", "loss", mode="lines")
+        figures["loss_curve"]["layout"]["shapes"] = [stop_line]
+    if len(curves.network_by_round):
+        figures["network_curve"] = _two_curves(
+            curves.network_by_round, "epoch", "loss", mode="lines"
+        )
+    return figures
+
+
+def _two_curves(
+    table: pd.DataFrame, x: str | dict[str, Any], y: str, *, mode: str = "lines+markers"
+) -> Figure:
+    traces = [
+        line(table["x"], table["training"], "training", colour=GREY, mode=mode),
+        line(table["x"], table["validation"], "validation", mode=mode),
+    ]
+    return chart(traces, x, y, height=250, legend=True)
+
+
+def _tuning(trials: pd.DataFrame) -> dict[str, Figure]:
+    if trials.empty:
+        return {}
+    metric, untuned = trials["metric"].iloc[0], trials["untuned"].iloc[0]
+    complete, pruned = trials[trials["state"] == "complete"], trials[trials["state"] == "pruned"]
+    values = pd.Series([untuned, *trials["value"].where(trials["state"] == "complete")])
+    best = (values.cummax() if direction(metric) > 0 else values.cummin()).ffill()
+    steps = line(best.index, best, "best so far")
+    steps["line"]["shape"] = "hv"
+    projected = untuned + pruned["change_on_first_folds"]
+    traces = [
+        steps,
+        dots(complete["trial"], complete["value"], "finished"),
+        dots(
+            pruned["trial"], projected, "ended early (projected)", colour=GREY, size=7, symbol="x"
+        ),
+        dots([0], [untuned], "untuned", colour=AMBER),
+    ]
+    x = {"title": "trial", "dtick": len(trials) // MAX_TRIAL_TICKS + 1}
+    figures = {"tuning": chart(traces, x, metric_title(metric), height=250, legend=True)}
+    effects = diagnoses.setting_effects(trials).iloc[::-1]
+    if len(effects):
+        figures["settings"] = ranked_bars(
+            effects.index, 100 * effects, "variation explained alone (%)"
+        )
+    return figures
+
+
+def _pareto(context: ReportContext) -> Figure:
+    column = context.slices["column"].iloc[0]
+    table = errors_by_slice(context.held.rows, context.errors, column).head(MAX_PARETO_SLICES)
+    at, cumulative = np.arange(len(table)), 100 * table["error_share"].cumsum()
+    traces = [
+        bars(at, 100 * table["error_share"], "share of the error"),
+        bars(at, 100 * table["row_share"], "share of the rows", colour=LIGHT),
+        line(at, cumulative, "cumulative error", colour=AMBER, mode="lines+markers"),
+    ]
+    x = named_axis(table["slice"], title=short_label(column, most=60))
+    return chart(traces, x, {"ticksuffix": "%", "range": [0, 104]}, height=300, legend=True)
+
+
+def _explanation(explanation: Explanation) -> dict[str, Figure]:
+    importance, what_if = explanation.importance.head(MAX_BARS), explanation.what_if
+    figures = {
         "importance": ranked_bars(
             importance["column"],
             importance["loss_increase"],
             "rise in loss when the column is shuffled",
             error_x=whiskers(importance["standard_error"]),
-        ),
-    }
-    if len(curves.by_round):
-        stop = {"x0": curves.stopped_at, "x1": curves.stopped_at, "y0": 0, "y1": 1, "yref": "paper"}
-        shape = stop | {"type": "line", "line": {"color": INK, "dash": "dot", "width": 1}}
-        figures["loss_curve"] = _two_curves(curves.by_round, {"title": "round"}, "loss", "lines")
-        figures["loss_curve"]["layout"]["shapes"] = [shape]
-    if len(epochs := curves.network_by_round):
-        figures["network_curve"] = _two_curves(epochs, {"title": "epoch"}, "loss", "lines")
-    if len(study.trials):
-        figures["tuning"] = _tuning(study.trials)
-    if len(effects):
-        figures["settings"] = ranked_bars(
-            effects.index, 100 * effects, "variation explained alone (%)"
         )
-    if len(story.slices):
-        figures["pareto"] = _pareto(story)
-    what_if = study.insight.what_if
-    for place, (name, curve) in enumerate(what_if.groupby("column", sort=False)):
-        figures[f"what_if_{place}"] = _what_if(str(name), curve, what_if["mean_score"])
-    return figures | RESULT_CHARTS[story.task.name](story.run)
-
-
-def _split(story: Story) -> Figure:
-    audit = story.study.data.audit.iloc[1:]
-    places, total = np.arange(len(audit)), audit["learns_from"].iloc[-1]
-    is_test = (audit["part"] == "test").to_numpy()
-    held, learned = audit["rows"].to_numpy(), audit["learns_from"].to_numpy()
-    before = learned
-    if not story.study.test.ordered:
-        never_validated = total - held[:-1].sum()
-        before = np.where(is_test, total, never_validated + np.cumsum(held) - held)
-    pieces = [
-        (before, "learned from", LIGHT),
-        (held * ~is_test, "validation", BLUE),
-        (learned - before, "", LIGHT),
-        (held * is_test, "test, scored once", AMBER),
-    ]
-    traces = [
-        bars(sizes, places, colour, orientation="h", name=name, showlegend=bool(name), width=0.66)
-        for sizes, name, colour in pieces
-    ]
-    title = "rows, in order of time" if story.study.test.ordered else "rows, in order of fold"
-    axis = named_axis(audit["part"], autorange="reversed")
-    return chart(traces, title, axis, 90 + 24 * len(audit), legend=True, barmode="stack")
-
-
-def _leaderboard(board: pd.DataFrame) -> Figure:
-    shown = board[board["fold_mean"].notna() & (board["kind"] != "baseline")]
-    shown = shown[(np.arange(len(shown)) < MOST_BARS) | shown["chosen"]]
-    colours = np.where(shown["chosen"], AMBER, BLUE).tolist()
-    trace = dots(shown["fold_mean"], np.arange(len(shown)), "", colours, 9)
-    trace |= {"error_x": whiskers(shown["fold_std"]), "hoverinfo": "x"}
-    metric = board["metric"].iloc[0]
-    title = (
-        f"{metric_title(metric)}, fold mean and spread "
-        f"({'higher' if sign(metric) > 0 else 'lower'} is better)"
-    )
-    axis = named_axis(shown["candidate"], range=[len(shown) - 0.4, -0.6])
-    return chart([trace], title, axis, 70 + 24 * max(len(shown), 2))
-
-
-def _two_curves(table: pd.DataFrame, x: dict, y: str, mode: str = "lines+markers") -> Figure:
-    parts = {"training": GREY, "validation": BLUE}
-    traces = [
-        line(table["x"], table[part], part, colour, mode=mode) for part, colour in parts.items()
-    ]
-    return chart(traces, x, y, 250, legend=True)
-
-
-def _tuning(trials: pd.DataFrame) -> Figure:
-    metric, untuned = trials["metric"].iloc[0], trials["untuned"].iloc[0]
-    done, ended = (trials[trials["state"] == state] for state in ("complete", "pruned"))
-    values = pd.Series([untuned, *trials["value"].where(trials["state"] == "complete")])
-    best = sign(metric) * (sign(metric) * values).cummax().ffill()
-    projected = untuned + ended["change_on_first_folds"]
-    traces = [
-        line(best.index, best, "best so far"),
-        dots(done["trial"], done["value"], "finished"),
-        dots(ended["trial"], projected, "ended early (projected)", GREY, 7, symbol="x"),
-        dots([0], [untuned], "untuned", AMBER),
-    ]
-    traces[0]["line"]["shape"] = "hv"
-    x = {"title": "trial", "dtick": len(trials) // 12 + 1}
-    return chart(traces, x, metric_title(metric), 250, legend=True)
-
-
-def _pareto(story: Story) -> Figure:
-    column = story.slices["column"].iloc[0]
-    table = errors_by_slice(story.study.held.rows, story.errors, column).head(10)
-    places = np.arange(len(table))
-    traces = [
-        bars(places, 100 * table["error_share"], name="share of the error"),
-        bars(places, 100 * table["row_share"], LIGHT, name="share of the rows"),
-        line(
-            places,
-            100 * table["error_share"].cumsum(),
-            "cumulative error",
-            AMBER,
-            mode="lines+markers",
-        ),
-    ]
-    x = named_axis(table["slice"], title=labels([column], 60)[0])
-    return chart(traces, x, {"ticksuffix": "%", "range": [0, 104]}, 300, legend=True)
+    }
+    for index, (name, curve) in enumerate(what_if.groupby("column", sort=False)):
+        figures[f"what_if_{index}"] = _what_if(str(name), curve, what_if["mean_score"])
+    return figures
 
 
 def _what_if(name: str, curve: pd.DataFrame, all_scores: pd.Series) -> Figure:
-    title, output = labels([name], 40)[0], curve["output"].iloc[0]
+    title, output = short_label(name, most=40), curve["output"].iloc[0]
     # One scale for all, so that a column of little effect looks flat.
     margin = 0.06 * np.ptp(all_scores)
-    y: dict = {"range": [all_scores.min() - margin, all_scores.max() + margin]}
-    y |= {"title": f"score for “{labels([output], 16)[0]}”" if output else "prediction"}
-    if curve["level"].any():
-        trace = dots(np.arange(len(curve)), curve["mean_score"], "", size=10)
-        return chart([trace], named_axis(curve["level"], title=title), y, 210)
-    return chart([line(curve["value"], curve["mean_score"], "")], title, y, 210)
-
-
-def draw_watch(watch: Watch) -> dict[str, Figure]:
-    drift, points = watch.drift.head(MOST_BARS), watch.chart
-    places, step = np.arange(len(points)), len(points) // 10 + 1
-    traces = [
-        line(places, 100 * points[name], "limits", GREY, "dot", showlegend=name == "upper")
-        for name in ("lower", "upper")
-    ]
-    traces += [
-        line(places, 100 * points["centre"], "mean", GREY),
-        line(places, 100 * points["rate"], f"share {watch.chart_of}"),
-        dots(places, 100 * points["rate"], "", np.where(points["outside"], RED, BLUE).tolist(), 7)
-        | {"showlegend": False},
-    ]
-    x = named_axis(points["period"].iloc[::step]) | {"tickvals": places[::step].tolist()}
-    colours = np.where(drift["alarm"], RED, PALE_BLUE).tolist()
-    return {
-        "drift": ranked_bars(
-            drift["column"], drift["stability_index"], "population stability index", colours
-        ),
-        "p_chart": chart(traces, x, {"ticksuffix": "%", "rangemode": "tozero"}, 320, legend=True),
+    y = {
+        "range": [all_scores.min() - margin, all_scores.max() + margin],
+        "title": f"score for “{short_label(output, most=16)}”" if output else "prediction",
     }
+    if curve["level"].any():
+        trace = dots(np.arange(len(curve)), curve["mean_score"], size=10)
+        return chart([trace], named_axis(curve["level"], title=title), y, height=210)
+    return chart([line(curve["value"], curve["mean_score"])], title, y, height=210)

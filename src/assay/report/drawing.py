@@ -13,41 +13,65 @@ INK, GREY, LIGHT, GRID = "#1b2733", "#8493a1", "#c5ced6", "#e9edf1"
 BLUE, PALE_BLUE, AMBER, RED = "#1763a6", "#9cc3e6", "#d98b1f", "#c2402f"
 
 
-def labels(names: Iterable[object], most: int = 30) -> list[str]:
+ROW_HEIGHT = 24
+MAX_BARS = 15
+KEPT_ENDING = 9  # characters of a long name
+
+
+def short_label(name: object, *, most: int = 30) -> str:
     """Plotly reads tags in its text, so users' names are escaped. Long ones lose their middle."""
-    texts = [str(name) for name in names]
-    short = [t if len(t) <= most else f"{t[: most - 10]}…{t[-9:]}" for t in texts]
-    return [html.escape(text, quote=False) for text in short]
+    text = str(name)
+    if len(text) > most:
+        text = f"{text[: most - KEPT_ENDING - 1]}…{text[-KEPT_ENDING:]}"
+    return html.escape(text, quote=False)
+
+
+def evenly_spaced(*arrays: np.ndarray, most: int) -> list[np.ndarray]:
+    """The same points of each array, with the first and the last."""
+    indices = np.unique(np.linspace(0, len(arrays[0]) - 1, most).round().astype(int))
+    return [array[indices] for array in arrays]
 
 
 def _values(values: Any) -> list[Any]:
     array = np.asarray(values)
-    return (
-        [float(f"{v:.6g}") for v in array.tolist()] if array.dtype.kind == "f" else array.tolist()
-    )
+    if array.dtype.kind != "f":
+        return array.tolist()
+    # More digits would only make the page larger.
+    return [float(f"{value:.6g}") for value in array.tolist()]
 
 
-def line(x: Any, y: Any, name: str, colour: str = BLUE, dash: str = "solid", **more: Any) -> Trace:
-    style = {"line": {"color": colour, "width": 2 if dash == "solid" else 1.3, "dash": dash}}
-    return (
-        {"type": "scatter", "mode": "lines", "x": _values(x), "y": _values(y), "name": name}
-        | style
-        | more
-    )
+def line(x: Any, y: Any, name: str = "", *, colour: str = BLUE, **more: Any) -> Trace:
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "x": _values(x),
+        "y": _values(y),
+        "name": name,
+        "line": {"color": colour, "width": 2, "dash": "solid"},
+        **more,
+    }
 
 
-def dots(x: Any, y: Any, name: str, colour: Any = BLUE, size: int = 8, **marker: Any) -> Trace:
+def guide(x: Any, y: Any, name: str = "", *, colour: str = GREY, **more: Any) -> Trace:
+    """A dotted line to compare with."""
+    return line(x, y, name, line={"color": colour, "width": 1.3, "dash": "dot"}, **more)
+
+
+def dots(
+    x: Any, y: Any, name: str = "", *, colour: Any = BLUE, size: int = 8, **marker: Any
+) -> Trace:
     return line(x, y, name, mode="markers", marker={"color": colour, "size": size} | marker)
 
 
-def bars(x: Any, y: Any, colour: Any = BLUE, **more: Any) -> Trace:
+def bars(x: Any, y: Any, name: str = "", *, colour: Any = BLUE, **more: Any) -> Trace:
     return {
         "type": "bar",
         "x": _values(x),
         "y": _values(y),
         "marker": {"color": colour},
-        "name": "",
-    } | more
+        "name": name,
+        **more,
+    }
 
 
 def whiskers(lengths: Any) -> dict[str, Any]:
@@ -56,7 +80,7 @@ def whiskers(lengths: Any) -> dict[str, Any]:
 
 def named_axis(names: Iterable[object], **more: Any) -> dict[str, Any]:
     """Positions with labels, since two long names may be cut to the same text."""
-    text = labels(names)
+    text = [short_label(name) for name in names]
     return {"tickvals": list(range(len(text))), "ticktext": text, "showgrid": False} | more
 
 
@@ -64,6 +88,7 @@ def chart(
     traces: list[Trace],
     x: str | dict[str, Any],
     y: str | dict[str, Any],
+    *,
     height: int = 270,
     legend: bool = False,
     **layout: Any,
@@ -98,9 +123,12 @@ def chart(
     }
 
 
-def ranked_bars(names: Any, values: Any, title: str, colour: Any = BLUE, **more: Any) -> Figure:
-    """Horizontal bars, the first at the top."""
-    places = np.arange(len(names))
-    trace = bars(values, places, colour, orientation="h", width=0.62, hoverinfo="x", **more)
+def ranked_chart(trace: Trace, names: Any, title: str) -> Figure:
+    """One row for each name, the first at the top."""
     axis = named_axis(names, range=[len(names) - 0.4, -0.6])
-    return chart([trace], title, axis, height=70 + 24 * max(len(names), 2))
+    return chart([trace], title, axis, height=70 + ROW_HEIGHT * max(len(names), 2))
+
+
+def ranked_bars(names: Any, values: Any, title: str, **more: Any) -> Figure:
+    trace = bars(values, np.arange(len(names)), orientation="h", width=0.62, hoverinfo="x", **more)
+    return ranked_chart(trace, names, title)

@@ -8,12 +8,12 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from assay import wording
-from assay.files import as_json
-from assay.model.monitoring import Watch
-from assay.report.charts import draw_watch
+from assay.monitoring.comparison import MonitoringResult
+from assay.report.context import ReportContext
 from assay.report.drawing import Figure
-from assay.report.story import Story
+from assay.report.monitoring_charts import draw_monitoring
+from assay.storage.files import as_json
+from assay.text import wording
 
 
 def _with_code(text: str) -> Markup:
@@ -26,7 +26,8 @@ def _for_markdown(value: object) -> str:
         return value
     pieces = " ".join(str(value).split()).replace("|", "\\|").split("`")
     if len(pieces) % 2 == 0:
-        pieces = ["'".join(pieces)]
+        pieces = ["'".join(pieces)]  # a backtick without its partner
+    # Every second piece is code, which Markdown leaves as it is.
     pieces[::2] = [re.sub(r"([<>\[\]*])", r"\\\1", piece) for piece in pieces[::2]]
     return "`".join(pieces)
 
@@ -61,16 +62,19 @@ def _page(template: str, figures: dict[str, Figure], data: dict[str, Any], **val
     return page.render(figures=figures, data=Markup(embedded), plotly=Markup(plotly), **values)
 
 
-def report(story: Story, figures: dict[str, Figure]) -> str:
-    points, point = story.run.operating_points, story.run.model.point
-    data = {"points": points.to_dict("list")} if point else {}
-    details = story.task.details(story.study.test.table.y, story.run.holdout.scores)
-    return _page("report.html", figures, data, story=story, run=story.run, details=details)
+def report(context: ReportContext, figures: dict[str, Figure]) -> str:
+    result = context.result
+    data = (
+        {"points": result.threshold_table.to_dict("list")} if result.model.operating_point else {}
+    )
+    by_task = _templates(html=True).get_template(f"by_task/{context.task.name}.html").module
+    return _page("report.html", figures, data, context=context, result=result, by_task=by_task)
 
 
-def monitor(watch: Watch) -> str:
-    return _page("monitor.html", draw_watch(watch), {}, watch=watch)
+def monitor(result: MonitoringResult) -> str:
+    return _page("monitor.html", draw_monitoring(result), data={}, result=result)
 
 
-def markdown(template: str, story: Story) -> str:
-    return _templates(html=False).get_template(template).render(story=story, run=story.run)
+def markdown(template: str, context: ReportContext) -> str:
+    page = _templates(html=False).get_template(template)
+    return page.render(context=context, result=context.result)

@@ -1,55 +1,62 @@
 """The lines that a run prints, each a label and its text."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from assay.errors import quoted
-from assay.model.study import DataReview
-from assay.tables.ingest import TypedTable
-from assay.wording import counted
+from assay.tables.checks.review import DataReview
+from assay.tables.typing.schema import Column, Role
+from assay.tables.typing.typed_table import TypedTable
+from assay.text.wording import counted
 
 Lines = list[tuple[str, str]]
 
 
+MAX_NAMED, MAX_EXPLAINED, MAX_ALARMS = 6, 4, 10
+ROLE_LABELS: dict[Role, str] = {
+    "group": "Group",
+    "time": "Time",
+    "id": "ID",
+    "unusable": "Not used",
+}
+
+
 def decisions(typed: TypedTable) -> Lines:
     schema = typed.schema
-    task = {
-        "binary": f"binary, catching {quoted(schema.labels[-1:])}",
-        "multiclass": f"{len(schema.labels)} classes",
-        "regression": "regression",
-    }[schema.task]
     numbers = [column.name for column in schema.features if column.kind == "number"]
     categories = [column.name for column in schema.features if column.kind == "category"]
     lines = [
         ("Table", f"{typed.name}, {counted(typed.first_test_row or len(typed.rows), 'row')}"),
-        ("Target", f'"{schema.target.name}": {task}'),
-        ("Numbers", quoted(numbers, 6)),
-        ("Category", quoted(categories, 6)),
+        ("Target", f'"{schema.target.name}": {schema.task.description}'),
+        ("Numbers", quoted(numbers, most=MAX_NAMED)),
+        ("Category", quoted(categories, most=MAX_NAMED)),
     ]
-    for label, role in [
-        ("Group", "group"),
-        ("Time", "time"),
-        ("ID", "id"),
-        ("Not used", "unusable"),
-    ]:
-        columns = schema.with_role(role)  # type: ignore[arg-type]
-        listed = [f'"{column.name}" ({column.reason})' for column in columns[:4]]
-        lines.append(
-            (label, ", ".join(listed) + f" and {len(columns) - 4} more" * (len(columns) > 4))
-        )
-    lines += [("Note", finding.message) for finding in typed.findings if finding.severity == "note"]
+    lines += [(label, _with_reasons(schema.with_role(role))) for role, label in ROLE_LABELS.items()]
+    lines += notes(finding.message for finding in typed.findings if finding.severity == "note")
     return [(label, text) for label, text in lines if text]
 
 
+def _with_reasons(columns: list[Column]) -> str:
+    shown, others = columns[:MAX_EXPLAINED], columns[MAX_EXPLAINED:]
+    listed = ", ".join(f'"{column.name}" ({column.reason})' for column in shown)
+    return f"{listed} and {len(others)} more" if others else listed
+
+
+def notes(messages: Iterable[str]) -> Lines:
+    return [("Note", message) for message in messages]
+
+
 def split(review: DataReview) -> Lines:
-    parts, folds = review.split.table["part"].value_counts(), len(review.audit) - 2
+    parts, folds = review.split.table["part"].value_counts(), review.split.table["fold"].nunique()
     text = f"{review.split.method}: {parts['train']:,} training rows in {counted(folds, 'fold')}"
     excluded = f", {parts['excluded']:,} left out" if "excluded" in parts else ""
     return [("Split", f"{text}, {parts['test']:,} test rows{excluded}")]
 
 
 def summary(meta: dict[str, Any], report: Path) -> Lines:
-    version, failures = meta["version"], [c["message"] for c in meta["gate"] if not c["passed"]]
+    version = meta["version"]
+    failures = [check["message"] for check in meta["gate"] if not check["passed"]]
     lines = [("", ""), *meta["summary"].items()]
     lines += [("Finding", f["message"]) for f in meta["findings"] if f["severity"] == "warning"]
     lines += [("Gate", message) for message in failures]
@@ -76,9 +83,14 @@ def predicted(rows: int, flagged: int, path: Path) -> Lines:
 
 
 def monitored(found: dict[str, Any], folder: Path) -> Lines:
-    alarms = [("Alarm", alarm["message"]) for alarm in found["alarms"][:10]]
+    alarms = [("Alarm", alarm["message"]) for alarm in found["alarms"][:MAX_ALARMS]]
     checked = (
         f"{counted(found['rows'], 'row')} of {found['table']}: "
         f"{counted(len(found['alarms']), 'alarm')}"
     )
-    return [("Checked", checked), *alarms, ("Report", str(folder / "monitor.html"))]
+    return [
+        *notes(found["notes"]),
+        ("Checked", checked),
+        *alarms,
+        ("Report", str(folder / "monitor.html")),
+    ]

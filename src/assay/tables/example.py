@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from sklearn.datasets import make_classification
 
-from assay.parameters import DataGeneration
+from assay.parameters.sections import DataGenerationSettings
 
 TARGET = "inspection_result"
 ROWS_IN_A_BATCH = 10
@@ -22,7 +22,7 @@ CATEGORIES = {
 }
 
 
-def weld_inspections(settings: DataGeneration, seed: int) -> pd.DataFrame:
+def weld_inspections(settings: DataGenerationSettings, seed: int) -> pd.DataFrame:
     random, rows = np.random.default_rng(seed), settings.rows
     context = pd.DataFrame(
         {
@@ -44,7 +44,7 @@ def weld_inspections(settings: DataGeneration, seed: int) -> pd.DataFrame:
     )
 
 
-def _textbook(settings: DataGeneration, seed: int) -> tuple[np.ndarray, np.ndarray]:
+def _textbook(settings: DataGenerationSettings, seed: int) -> tuple[np.ndarray, np.ndarray]:
     standard, fails = make_classification(
         n_samples=settings.rows,
         n_features=len(MEASUREMENTS),
@@ -59,12 +59,16 @@ def _textbook(settings: DataGeneration, seed: int) -> tuple[np.ndarray, np.ndarr
 
 
 def _weld_line(
-    settings: DataGeneration, context: pd.DataFrame, batch: np.ndarray, random: np.random.Generator
+    settings: DataGenerationSettings,
+    context: pd.DataFrame,
+    batch: np.ndarray,
+    random: np.random.Generator,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Welds fail from too much or too little heat, and the camera sees part of the damage."""
     rows = len(batch)
-    of_batch = settings.batch_effect * random.normal(size=(batch[-1] + 1, 3))[batch]
-    voltage = random.normal(size=rows) + of_batch[:, 0]
+    batch_effects = settings.batch_effect * random.normal(size=(batch[-1] + 1, 3))
+    batch_voltage, batch_damage, batch_pixel = batch_effects[batch].T
+    voltage = random.normal(size=rows) + batch_voltage
     speed = random.normal(size=rows)
     heat = 0.55 * voltage - 0.8 * speed
     drift = settings.drift * np.linspace(-0.5, 0.5, rows)
@@ -76,10 +80,10 @@ def _weld_line(
         + 4 * cold_lap
         + 0.7 * (context["operator_group"] == "trainee").to_numpy()
         + 0.2 * (context["shift"] == "night").to_numpy()
-        + of_batch[:, 1]
+        + batch_damage
         + 0.7 * random.normal(size=rows)
     )
-    pixel = 0.3 - 0.35 * damage + 0.8 * random.normal(size=rows) + of_batch[:, 2]
+    pixel = 0.3 - 0.35 * damage + 0.8 * random.normal(size=rows) + batch_pixel
     standard = np.column_stack([voltage, speed, temperature, pixel]).round(2)
     standard[random.random(standard.shape) < settings.missing] = np.nan
     return standard, damage > np.quantile(damage, 1 - settings.failure_rate)

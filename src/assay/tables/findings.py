@@ -5,8 +5,10 @@ from typing import Literal
 
 from assay.storage import stored
 
+Severity = Literal["blocking", "warning", "note"]  # the gravest first
 
-@stored
+
+@stored("Finding")
 @dataclass(frozen=True)
 class Finding:
     """The message gives the numbers and the remedy. A blocking finding stops promotion."""
@@ -14,4 +16,4 @@ class Finding:
     code: str
     message: str
     columns: list[str] = field(default_factory=list)
-    severity: Literal["blocking", "warning", "note"] = "warning"
+    severity: Severity = "warning"

@@ -2,14 +2,14 @@
 
 from assay.errors import AssayError
 
-MOST_ROWS = 20_000_000
-MOST_COLUMNS = 20_000
-MOST_CLASSES = 200
-MOST_CELL_CHARACTERS = 100_000
-MOST_UNPACKED_BYTES = 4 * 2**30
-MOST_WORKBOOK_BYTES = 2**30
-MOST_WORKBOOK_CELLS = 30_000_000
-FEWEST_ROWS = 20
+MAX_ROWS = 20_000_000
+MAX_COLUMNS = 20_000
+MAX_CLASSES = 200
+MAX_CELL_CHARACTERS = 100_000
+MAX_UNPACKED_BYTES = 4 * 2**30
+MAX_WORKBOOK_BYTES = 2**30
+MAX_WORKBOOK_CELLS = 30_000_000
+MIN_ROWS = 20
 
 
 def check_limit(table: str, count: int, limit: int, what: str, remedy: str) -> None:
@@ -18,13 +18,13 @@ def check_limit(table: str, count: int, limit: int, what: str, remedy: str) -> N
 
 
 def check_rows(table: str, rows: int) -> None:
-    check_limit(table, rows, MOST_ROWS, "rows", "Use a sample of them.")
+    check_limit(table, rows, MAX_ROWS, "rows", "Use a sample of them.")
 
 
 def check_columns(table: str, columns: int) -> None:
-    check_limit(table, columns, MOST_COLUMNS, "columns", "Remove some, or check the delimiter.")
+    check_limit(table, columns, MAX_COLUMNS, "columns", "Remove some, or check the delimiter.")
 
 
 def check_cell(table: str, characters: int) -> None:
     remedy = "Shorten it, or look for a quote that is never closed."
-    check_limit(table, characters, MOST_CELL_CHARACTERS, "characters in one cell", remedy)
+    check_limit(table, characters, MAX_CELL_CHARACTERS, "characters in one cell", remedy)

@@ -10,7 +10,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from assay.errors import AssayError
-from assay.files import replacing
+from assay.storage.files import replacing
 
 DATABASE = "mlflow.db"
 _LOCATIONS = {
@@ -57,8 +57,11 @@ def _follow_move(folder: Path) -> None:
     """MLflow stores absolute locations. A copy must use its own files, not the original's."""
     with closing(sqlite3.connect(folder / DATABASE, timeout=30)) as database, database:
         first = "SELECT artifact_location FROM experiments WHERE experiment_id = 0"
-        old, new = database.execute(first).fetchone()[0].removesuffix("/0"), artifact_root(folder)
-        for table, columns in _LOCATIONS.items() if old != new else []:
+        (location,) = database.execute(first).fetchone()
+        old, new = location.removesuffix("/0"), artifact_root(folder)
+        if old == new:
+            return
+        for table, columns in _LOCATIONS.items():
             for column in columns:
                 update = f"UPDATE {table} SET {column} = replace({column}, ?, ?)"
                 database.execute(update, (f"{old}/", f"{new}/"))

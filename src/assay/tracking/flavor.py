@@ -15,7 +15,7 @@ import assay
 from assay.errors import AssayError
 from assay.model.model import Model
 from assay.model.model_file import FILE_NAME, library_versions, load_model, save_model
-from assay.tables.layout import RawTable
+from assay.tables.formats.layout import RawTable
 
 README = """\
 # An Assay model
@@ -70,7 +70,7 @@ def _signature(model: Model) -> ModelSignature:
     MLflow drops the columns that are not listed, so the target is listed, to be refused.
     """
     schema = model.schema
-    names = [column.name for column in schema.inputs]
+    names = schema.input_names
     listed = [*names, *schema.passed_through, schema.target.name]
     inputs = [ColSpec(AnyType(), name, required=False) for name in listed]
     sample = model.predict(pd.DataFrame(index=[0], columns=names, dtype=float))

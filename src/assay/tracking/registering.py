@@ -14,65 +14,78 @@ from mlflow.entities import Dataset, DatasetInput, InputTag, Metric, Param
 from mlflow.exceptions import MlflowException
 
 from assay.errors import quoted
-from assay.model.run import Run
+from assay.evaluation.promotion import Promotion
+from assay.evaluation.result import EvaluationResult
+from assay.text.wording import figure
 from assay.tracking import embedded
 from assay.tracking.flavor import save_mlflow_model
 from assay.tracking.registry import CHAMPION, MODEL_FOLDER, Registry
 from assay.tracking.store import OWNER_TAG, TEST_ROWS_TAG, Store
-from assay.wording import figure
+from assay.tracking.submission import Submission
+
+MAX_PARAM_CHARACTERS, MAX_DIGEST_CHARACTERS = 6000, 32  # within MLflow's limits
 
 
-def register(store: Store, name: str, run: Run, files: list[Path]) -> dict[str, Any]:
-    client, study = store.client, run.study
+def register(store: Store, submission: Submission) -> dict[str, Any]:
+    client, name, result = store.client, submission.name, submission.result
     store.close_abandoned_runs()
     experiment = _experiment(store, name)
-    tags = {OWNER_TAG: store.owner, TEST_ROWS_TAG: run.holdout.identity} | _version_tags(run)
-    title = f"{study.selection.name} on {study.test.table.name}"
-    with _mlflow_run(client, experiment, title, tags) as parent:
-        metrics = run.holdout.metrics | {
-            f"baseline_{k}": v for k, v in run.holdout.baseline.items()
-        }
-        _log(client, parent.run_id, run.parameters, metrics)
-        try:
-            client.log_inputs(parent.run_id, [_data(study.receipt["data"])])
-        except MlflowException:
-            # Another workspace recorded the same table at the same moment.
-            client.log_inputs(parent.run_id, [_data(study.receipt["data"])])
-        for trial in study.trials.itertuples():
-            tags = {
-                "mlflow.parentRunId": parent.run_id,
-                "state": trial.state,
-                OWNER_TAG: store.owner,
-            }
-            with _mlflow_run(client, experiment, trial.candidate, tags) as child:
-                scores = {trial.metric: trial.value, "folds": trial.folds, "seconds": trial.seconds}
-                _log(
-                    client,
-                    child.run_id,
-                    json.loads(trial.settings) | {"family": trial.family},
-                    scores,
-                )
+    version_tags = _version_tags(result)
+    tags = {OWNER_TAG: store.owner, TEST_ROWS_TAG: result.holdout.identity} | version_tags
+    title = f"{result.training.selection.name} on {result.archive.test.table.name}"
+    with _mlflow_run(client, experiment, title, tags) as run:
+        _log_result(client, run.run_id, result)
+        _log_trials(store, experiment, run.run_id, result.training.trials)
         with TemporaryDirectory() as folder:
-            save_mlflow_model(run.model, Path(folder, MODEL_FOLDER))
-            client.log_artifacts(parent.run_id, folder)
-        for file in files:
-            client.log_artifact(parent.run_id, str(file))
+            save_mlflow_model(result.model, Path(folder, MODEL_FOLDER))
+            client.log_artifacts(run.run_id, folder)
+        for file in submission.files:
+            client.log_artifact(run.run_id, str(file))
         with suppress(MlflowException):  # it exists
             client.create_registered_model(name, {"assay": "true"})
-        source = f"{parent.artifact_uri}/{MODEL_FOLDER}"
-        notes = "\n".join(f"- {check.name}: {check.message}" for check in run.verdict.checks)
-        version = client.create_model_version(
-            name, source, parent.run_id, _version_tags(run), description=notes
-        ).version
-        current = Registry(store, name).champion()
-        champion, rivalry = current and str(current.version), run.holdout.rivalry
-        # Somebody may have promoted another version since this one was compared.
-        promoted = run.verdict.passed and not run.verdict.manual
-        promoted &= (current and current.run_id) == (rivalry and rivalry.run_id)
-        if promoted:
-            client.set_registered_model_alias(name, CHAMPION, version)
-    outcome = {"promoted": promoted, "champion": str(version) if promoted else champion}
-    return {"name": name, "version": str(version), "run_id": parent.run_id} | outcome
+        checks = "\n".join(f"- {check.name}: {check.message}" for check in result.verdict.checks)
+        source = f"{run.artifact_uri}/{MODEL_FOLDER}"
+        created = client.create_model_version(
+            name, source, run.run_id, version_tags, description=checks
+        )
+        version = str(created.version)
+        champion = _move_alias(store, name, version, submission.promotion)
+    return {
+        "name": name,
+        "version": version,
+        "run_id": run.run_id,
+        "promoted": champion == version,
+        "champion": champion,
+    }
+
+
+def _move_alias(store: Store, name: str, version: str, promotion: Promotion) -> str | None:
+    """Carry out the promotion unless it has lapsed. Returns the version that is champion now."""
+    current = Registry(store, name).champion()
+    if promotion.promote and promotion.replaces == (current.run_id if current else None):
+        store.client.set_registered_model_alias(name, CHAMPION, version)
+        return version
+    return str(current.version) if current else None
+
+
+def _log_result(client: Any, run_id: str, result: EvaluationResult) -> None:
+    baseline = {f"baseline_{name}": value for name, value in result.holdout.baseline.items()}
+    _log(client, run_id, result.parameters, result.holdout.metrics | baseline)
+    inputs = [_data(result.training.receipt["data"])]
+    try:
+        client.log_inputs(run_id, inputs)
+    except MlflowException:
+        # Another workspace recorded the same table at the same moment.
+        client.log_inputs(run_id, inputs)
+
+
+def _log_trials(store: Store, experiment: str, parent: str, trials: pd.DataFrame) -> None:
+    for trial in trials.itertuples():
+        tags = {"mlflow.parentRunId": parent, "state": trial.state, OWNER_TAG: store.owner}
+        settings = json.loads(trial.settings) | {"family": trial.family}
+        scores = {trial.metric: trial.value, "folds": trial.folds, "seconds": trial.seconds}
+        with _mlflow_run(store.client, experiment, trial.candidate, tags) as child:
+            _log(store.client, child.run_id, settings, scores)
 
 
 def _experiment(store: Store, name: str) -> str:
@@ -100,31 +113,36 @@ def _mlflow_run(client: Any, experiment: str, title: str, tags: dict[str, str]) 
 def _log(client: Any, run_id: str, settings: dict[str, Any], metrics: dict[str, float]) -> None:
     flat = pd.json_normalize(settings, max_level=1).iloc[0].to_dict()
     params = [
-        Param(re.sub(r"[^\w.\- ]", "_", key), str(value)[:6000]) for key, value in flat.items()
+        Param(re.sub(r"[^\w.\- ]", "_", key), str(value)[:MAX_PARAM_CHARACTERS])
+        for key, value in flat.items()
     ]
     now = int(1000 * time.time())
     measured = [
-        Metric(key, float(value), now, 0) for key, value in metrics.items() if pd.notna(value)
+        Metric(key, float(value), timestamp=now, step=0)
+        for key, value in metrics.items()
+        if pd.notna(value)
     ]
     client.log_batch(run_id, measured, params)
 
 
 def _data(facts: dict[str, Any]) -> DatasetInput:
-    source = json.dumps({"uri": facts["path"]})
-    profile = json.dumps({"num_rows": facts["rows"]})
     dataset = Dataset(
-        Path(facts["path"]).name, facts["sha256"][:32], "local", source, None, profile
+        name=Path(facts["path"]).name,
+        digest=facts["sha256"][:MAX_DIGEST_CHARACTERS],
+        source_type="local",
+        source=json.dumps({"uri": facts["path"]}),
+        profile=json.dumps({"num_rows": facts["rows"]}),
     )
     return DatasetInput(dataset, [InputTag("mlflow.data.context", "training")])
 
 
-def _version_tags(run: Run) -> dict[str, str]:
-    metric, point = run.verdict.metric, run.model.point
-    failed = [check.name.lower() for check in run.verdict.checks if not check.passed]
+def _version_tags(result: EvaluationResult) -> dict[str, str]:
+    metric, point = result.verdict.metric, result.model.operating_point
+    failed = [check.name.lower() for check in result.verdict.checks if not check.passed]
     return {
-        "table": run.study.test.table.name,
-        "model": run.study.selection.name,
-        "test": f"{metric} {figure(run.holdout.metrics[metric])}",
+        "table": result.archive.test.table.name,
+        "model": result.training.selection.name,
+        "test": f"{metric} {figure(result.holdout.metrics[metric])}",
         "threshold": f"{figure(point.threshold)} ({point.policy})" if point else "–",
         "gate": f"failed on {quoted(failed)}" if failed else "passed",
     }

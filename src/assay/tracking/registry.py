@@ -1,9 +1,11 @@
 """Finding, loading, listing, promoting and exporting a model's registered versions."""
 
+import json
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -12,16 +14,18 @@ from typing import Any
 
 import pandas as pd
 
-from assay import storage
 from assay.errors import AssayError, quoted, suggestion
+from assay.evaluation.archive import TrainingArchive
 from assay.model.model import Model
 from assay.model.model_file import FILE_NAME, load_model
-from assay.model.study import Study
+from assay.parameters.trees import Tree
+from assay.parameters.versions import VersionSettings
+from assay.storage import archive
 from assay.tracking.store import Store
-from assay.workspace import Workspace
 
 CHAMPION = "champion"
-MODEL_FOLDER, STUDY_FILE = "model", "study.assay"
+MODEL_FOLDER, STUDY_FILE, RUN_META_FILE = "model", "study.assay", "run_meta.json"
+LISTED_TAGS = ("table", "model", "test", "threshold", "gate")
 
 Version = Any  # MLflow's ModelVersion
 
@@ -38,7 +42,9 @@ class Registry:
     @cached_property
     def _models(self) -> dict[str, Any]:
         with self.store.explained():
-            found = self.store.client.search_registered_models("tags.assay = 'true'", 1000)
+            found = self.store.client.search_registered_models(
+                "tags.assay = 'true'", max_results=1000
+            )
         return {model.name: model for model in found}
 
     def names(self) -> list[str]:
@@ -64,7 +70,7 @@ class Registry:
         if self._asked and self._asked not in self._models:
             return None
         number = self.store.client.get_registered_model(self.name).aliases.get(CHAMPION)
-        return number and self.store.client.get_model_version(self.name, str(number))
+        return self.store.client.get_model_version(self.name, str(number)) if number else None
 
     def find(self, which: str) -> Version:
         if which == CHAMPION and (champion := self.champion()):
@@ -98,16 +104,29 @@ class Registry:
             try:
                 yield Path(path)
             except AssayError as error:
-                place = f"The file {artifact} of version {version.version}"
-                raise AssayError(str(error).replace(path, place)) from error
+                described = f"The file {artifact} of version {version.version}"
+                raise AssayError(str(error).replace(path, described)) from error
 
     def load(self, version: Version) -> Model:
         with self._fetched(version, f"{MODEL_FOLDER}/data/{FILE_NAME}") as path:
-            return load_model(path)
+            model = load_model(path)
+        if model.settings is None:
+            settings = VersionSettings.of(self._recorded_parameters(version), from_files={})
+            model = replace(model, settings=settings)
+        return model
 
-    def study(self, version: Version) -> Study:
+    def _recorded_parameters(self, version: Version) -> Tree:
+        """Format 1 kept a version's settings beside its model."""
+        try:
+            with self._fetched(version, RUN_META_FILE) as path:
+                return json.loads(path.read_text(encoding="utf-8"))["parameters"]
+        except AssayError:
+            # That file came last, so a run that was killed at its very end has none.
+            return self.training_archive(version).summary.receipt["parameters"]
+
+    def training_archive(self, version: Version) -> TrainingArchive:
         with self._fetched(version, STUDY_FILE) as path:
-            return storage.load(path)
+            return archive.load(path)
 
     def export(self, version: Version, folder: Path) -> Path:
         if folder.exists() and (folder.is_file() or any(folder.iterdir())):
@@ -123,15 +142,14 @@ class Registry:
         self.store.client.set_model_version_tag(
             self.name, version.version, "promoted_by_hand", "yes"
         )
-        undo = f" `assay promote {earlier.version}` rolls back." if earlier else ""
-        overridden = " It had failed its gate." * (version.tags.get("gate") != "passed")
-        return f'Version {version.version} of "{self.name}" is the champion.{overridden}{undo}'
+        message = f'Version {version.version} of "{self.name}" is the champion.'
+        if version.tags.get("gate") != "passed":
+            message += " It had failed its gate."
+        if earlier:
+            message += f" `assay promote {earlier.version}` rolls back."
+        return message
 
     def listing(self) -> pd.DataFrame:
-        home = Workspace(self.store.folder.parent)
-        if home.exists:
-            with suppress(AssayError), home.locked():
-                self.store.close_abandoned_runs()
         records = []
         for name in [self.name] if self._asked else self.names():
             champion = str(self._models[name].aliases.get(CHAMPION))
@@ -147,6 +165,3 @@ class Registry:
                     }
                 )
         return pd.DataFrame(records)
-
-
-LISTED_TAGS = ("table", "model", "test", "threshold", "gate")

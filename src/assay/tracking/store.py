@@ -36,8 +36,8 @@ class Store:
     @property
     def owner(self) -> str:
         """Tells this workspace's runs from those of others on the same server."""
-        place = f"{platform.node()} {self.folder}" if self.uri else ""
-        return hashlib.sha256(place.encode()).hexdigest()[:12]
+        location = f"{platform.node()} {self.folder}" if self.uri else ""
+        return hashlib.sha256(location.encode()).hexdigest()[:12]
 
     def prepare(self) -> None:
         """Before training: a server must answer now, while an own store has time to be made."""
@@ -102,7 +102,12 @@ class Store:
 
     def runs_tagged(self, condition: str) -> list[Any]:
         experiments = [each.experiment_id for each in self.client.search_experiments()]
-        return list(self.client.search_runs(experiments, condition))
+        page = self.client.search_runs(experiments, condition)
+        runs = list(page)
+        while page.token:
+            page = self.client.search_runs(experiments, condition, page_token=page.token)
+            runs += page
+        return runs
 
     def close_abandoned_runs(self) -> None:
         """Call this only while holding the workspace's lock: then no run of its own is alive."""

@@ -1,24 +1,35 @@
-"""The model families, by the names that YAML uses.
+"""The model families, by the names that YAML uses. To add one, see docs/architecture.md.
 
 A family's library does the fitting. The result is then copied into plain arrays, so that a
 stored model holds no pickle, scores one row quickly, and outlives the library's own formats.
+A family's cost only sizes the plan, so its constants need to be no better than rough.
 """
 
-from assay.learning.families import boosting, forests, kernels, linear, neighbours, networks, tabm
+from assay.learning.families import (
+    boosting,
+    discriminant,
+    forests,
+    gaussian_process,
+    linear,
+    mlp,
+    neighbours,
+    svm,
+)
 from assay.learning.families.family import Family
+from assay.learning.families.tabm.family import TORCH
 
 FAMILIES: dict[str, Family] = {
     "baseline": linear.BASELINE,
     "linear": linear.LINEAR,
-    "discriminant": linear.DISCRIMINANT,
+    "discriminant": discriminant.DISCRIMINANT,
     "decision_tree": forests.DECISION_TREE,
     "random_forest": forests.RANDOM_FOREST,
     "extra_trees": forests.EXTRA_TREES,
     "hist_gradient_boosting": boosting.HIST_GRADIENT_BOOSTING,
     "lightgbm": boosting.LIGHTGBM,
-    "svm": kernels.SVM,
-    "gaussian_process": kernels.GAUSSIAN_PROCESS,
+    "svm": svm.SVM,
+    "gaussian_process": gaussian_process.GAUSSIAN_PROCESS,
     "knn": neighbours.KNN,
-    "mlp": networks.MLP,
-    "torch": tabm.TORCH,
+    "mlp": mlp.MLP,
+    "torch": TORCH,
 }

@@ -10,18 +10,20 @@ import numpy as np
 from lightgbm.basic import _ConfigAliases
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
-from assay.learning.families.family import Family, Settings, settings_of
-from assay.learning.families.forests import Trees
-from assay.learning.pairs import booster_basics
-from assay.learning.problem import Learned, Lesson, Shape, Stopper
+from assay.learning.families.early_stopping import EarlyStopping
+from assay.learning.families.family import Family, FitData, FitResult, Hyperparameters, settings_of
+from assay.learning.families.trees import LEAF, TreeNodes, Trees
+from assay.learning.shape import TableShape
 from assay.storage import stored
+from assay.tasks.base import Task
 
-ROUNDS_WITHOUT_STOPPING = 200
-ROUNDS_BETWEEN_CHECKS, ROUNDS_BETWEEN_RISES = 5, 25
-TOP_RATE = 0.3
+MAX_ROUNDS, ROUNDS_WITHOUT_STOPPING = 5000, 200
+ROUNDS_BETWEEN_CHECKS = 5
+ROUNDS_BETWEEN_RISES = 25
+MAX_LEARNING_RATE = 0.3
 
 
-@stored
+@stored("Booster")
 @dataclass(frozen=True)
 class Booster:
     """LightGBM's own text format, as bytes."""
@@ -46,80 +48,115 @@ def _main_names() -> dict[str, str]:
     return {alias: name for name, spellings in aliases.items() for alias in spellings}
 
 
-def fit_lightgbm(lesson: Lesson, settings: Settings) -> Learned:
+def lightgbm_basics(task: Task) -> Hyperparameters:
+    return {
+        "objective": task.objective,
+        "num_class": task.outputs,
+        # One thread for each fit keeps results the same on any number of workers.
+        "num_threads": 1,
+        "deterministic": True,
+        "force_col_wise": True,
+        "verbosity": -1,
+    }
+
+
+def fit_lightgbm(data: FitData, settings: Hyperparameters) -> FitResult:
     ramp = settings.pop("ramp")
     # A user's spelling comes after the default's, so it wins.
     given = {_main_names()[name]: value for name, value in settings.items()}
-    most = given.pop("num_iterations", None)
-    given = booster_basics(lesson.classes) | {"seed": lesson.seed} | given
+    given_rounds = given.pop("num_iterations", None)
+    params = lightgbm_basics(data.task) | {"seed": data.seed} | given
     rows = lightgbm.Dataset(
-        lesson.x,
-        lesson.y,
-        weight=lesson.weights,
-        categorical_feature=lesson.categorical,
-        params=given,
+        data.x, data.y, weight=data.weights, categorical_feature=data.categorical, params=params
     )
-    booster = lightgbm.Booster(given, rows)
-    stops_early = lesson.held_x is not None
+    booster = lightgbm.Booster(params, rows)
+    stops_early = data.valid_x is not None
     if stops_early:
-        booster.add_valid(rows.create_valid(lesson.held_x, lesson.held_y, params=given), "held")
-    rounds = lesson.rounds or most or (5000 if stops_early else ROUNDS_WITHOUT_STOPPING)
-    rate = given["learning_rate"]
-    stopper = Stopper(lesson, lambda best: 1.2 / rate + 0.1 * best)
+        booster.add_valid(rows.create_valid(data.valid_x, data.valid_y, params=params), "valid")
+    rounds = data.rounds or given_rounds or (MAX_ROUNDS if stops_early else ROUNDS_WITHOUT_STOPPING)
+    rate = params["learning_rate"]
+    # The lower the rate, the more rounds a real gain takes to show.
+    stopping = EarlyStopping(data, patience=1.2 / rate, share=0.1)
     for round_ in range(1, rounds + 1):
         booster.update()
         if ramp and round_ % ROUNDS_BETWEEN_RISES == 0:
             # A noisy table stops early, at a low rate. A clean one speeds up to finish in time.
-            booster.reset_parameter({"learning_rate": min(rate * (1 + round_ / ramp), TOP_RATE)})
+            raised = min(rate * (1 + round_ / ramp), MAX_LEARNING_RATE)
+            booster.reset_parameter({"learning_rate": raised})
         if round_ % ROUNDS_BETWEEN_CHECKS == 0 or round_ == rounds:
-            training = booster.eval_train()[0][2] if stops_early else 0
-            stopper.record(round_, training, booster.eval_valid()[0][2] if stops_early else None)
-            if stopper.should_stop(round_):
+            training, validation = _losses(booster) if stops_early else (0, None)
+            stopping.record(round_, training, validation)
+            if stopping.should_stop(round_):
                 break
-    text = booster.model_to_string(num_iteration=stopper.best_round)
+    text = booster.model_to_string(num_iteration=stopping.best_round)
     scorer = Booster(np.frombuffer(text.encode(), np.uint8))
-    return Learned(scorer, rounds=stopper.best_round, history=stopper.history)
+    return FitResult(scorer, rounds=stopping.best_round, history=stopping.history)
 
 
-def fit_histogram(lesson: Lesson, settings: Settings) -> Learned:
-    stops_early = lesson.held_x is not None
-    own = {"random_state": lesson.seed, "early_stopping": stops_early, "n_iter_no_change": 20}
-    own |= {"max_iter": 1000} if stops_early else {}
-    refit = {"max_iter": lesson.rounds} if lesson.rounds else {}
-    estimator = HistGradientBoostingClassifier if lesson.classes else HistGradientBoostingRegressor
-    held = {"X_val": lesson.held_x, "y_val": lesson.held_y} if stops_early else {}
-    model = estimator(**own | settings | refit).fit(lesson.x, lesson.y, lesson.weights, **held)
+def _losses(booster: lightgbm.Booster) -> tuple[float, float]:
+    # Each result is a dataset's name, a metric's name and its value.
+    return booster.eval_train()[0][2], booster.eval_valid()[0][2]
+
+
+def fit_histogram(data: FitData, settings: Hyperparameters) -> FitResult:
+    stops_early = data.valid_x is not None
+    options = {"random_state": data.seed, "early_stopping": stops_early, "n_iter_no_change": 20}
+    validation = {}
+    if stops_early:
+        options["max_iter"] = 1000
+        validation = {"X_val": data.valid_x, "y_val": data.valid_y}
+    options |= settings
+    if data.rounds:
+        options["max_iter"] = data.rounds
+    estimator = data.task.pick(
+        classifier=HistGradientBoostingClassifier, regressor=HistGradientBoostingRegressor
+    )
+    model = estimator(**options).fit(data.x, data.y, data.weights, **validation)
+
+    # The first score is that of no tree at all.
     losses = np.column_stack([-model.train_score_, -model.validation_score_])[1:]
     rounds = int(losses[:, 1].argmin()) + 1 if stops_early else model.n_iter_
-    parts = []
-    for predictors in model._predictors[:rounds]:
-        for output, predictor in zip(np.eye(len(predictors)), predictors, strict=True):
-            nodes = predictor.nodes
-            left = np.where(nodes["is_leaf"], -1, nodes["left"].astype(int))
-            values = np.outer(nodes["value"], output)
-            parts.append(
-                (left, nodes["right"], nodes["feature_idx"], nodes["num_threshold"], values)
-            )
-    history = [[place + 1, *pair] for place, pair in enumerate(losses.tolist())]
-    return Learned(Trees.join(parts, model._baseline_prediction[0]), rounds=rounds, history=history)
+    trees = [
+        _copy_tree(predictor.nodes, output)
+        for predictors in model._predictors[:rounds]
+        for output, predictor in zip(np.eye(len(predictors)), predictors, strict=True)
+    ]
+    history = [[round_, *pair] for round_, pair in enumerate(losses.tolist(), start=1)]
+    scorer = Trees.join(trees, bias=model._baseline_prediction[0])
+    return FitResult(scorer, rounds=rounds, history=history)
 
 
-def round_cost(shape: Shape, settings: Settings) -> float:
-    most_leaves = shape.rows / settings.get("min_data_in_leaf", 20) / 1.3 + 2
-    leaves = min(settings.get("num_leaves", 31), most_leaves)
-    columns = (shape.columns + settings.get("pairs", 0)) * settings.get("feature_fraction", 1)
-    bins = min(settings.get("max_bin", 255), shape.rows / 3)
-    bins *= 0.4 if settings.get("extra_trees") else 1
-    by_row = log2(leaves) * (3.6e-9 + 5.9e-10 * columns) + 1.3e-8 * bool(shape.classes)
-    return shape.outputs * (
-        2.4e-5 + shape.rows * by_row + leaves * (4.3e-6 + 9e-10 * columns * bins)
+def _copy_tree(nodes: np.ndarray, output: np.ndarray) -> TreeNodes:
+    """`output` is 1 for the class that this tree scores, and 0 for the others."""
+    return TreeNodes(
+        left=np.where(nodes["is_leaf"], LEAF, nodes["left"].astype(int)),
+        right=nodes["right"],
+        feature=nodes["feature_idx"],
+        threshold=nodes["num_threshold"],
+        values=np.outer(nodes["value"], output),
     )
 
 
-def _cost(shape: Shape, settings: Settings) -> float:
-    usual = (8 if shape.classes else 40) / settings.get("learning_rate", 0.1)
-    rounds = settings.get("num_iterations", usual)
-    return 0.005 + 2e-7 * shape.rows * shape.columns + rounds * round_cost(shape, settings)
+def round_cost(shape: TableShape, settings: Hyperparameters) -> float:
+    """The seconds of one round: a pass over the rows for each level, and a search in each leaf."""
+    possible_leaves = shape.rows / settings.get("min_data_in_leaf", 20) / 1.3 + 2
+    leaves = min(settings.get("num_leaves", 31), possible_leaves)
+    columns = (shape.columns + settings.get("pairs", 0)) * settings.get("feature_fraction", 1)
+    bins = min(settings.get("max_bin", 255), shape.rows / 3)
+    if settings.get("extra_trees"):
+        bins *= 0.4
+    gradient = shape.task.pick(classifier=1.3e-8, regressor=0.0)
+    per_row = log2(leaves) * (3.6e-9 + 5.9e-10 * columns) + gradient
+    per_leaf = 4.3e-6 + 9e-10 * columns * bins
+    return shape.task.outputs * (2.4e-5 + shape.rows * per_row + leaves * per_leaf)
+
+
+def _cost(shape: TableShape, settings: Hyperparameters) -> float:
+    # Early stopping comes sooner for labels, which say less than measurements do.
+    usual_rounds = shape.task.pick(classifier=8, regressor=40) / settings.get("learning_rate", 0.1)
+    rounds = settings.get("num_iterations", usual_rounds)
+    binning = 2e-7 * shape.rows * shape.columns
+    return 0.005 + binning + rounds * round_cost(shape, settings)
 
 
 LIGHTGBM = Family(

@@ -1,4 +1,4 @@
-"""The baseline, linear and polynomial models, and quadratic discriminants."""
+"""The baseline, and linear and polynomial models."""
 
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
@@ -6,17 +6,16 @@ from math import comb
 from typing import Any
 
 import numpy as np
-from scipy.linalg import solve_triangular
 from sklearn.linear_model import Lasso, LogisticRegression, Ridge
 
-from assay.learning.families.family import Family, Settings, settings_of
-from assay.learning.problem import Learned, Lesson, Shape
+from assay.learning.families.family import Family, FitData, FitResult, Hyperparameters, settings_of
+from assay.learning.shape import TableShape
 from assay.storage import stored
 
-MOST_TERMS = 5000
+MAX_TERMS = 5000
 
 
-@stored
+@stored("Polynomial")
 @dataclass(frozen=True)
 class Polynomial:
     """Each row of `terms` lists the columns to multiply, where -1 stands for none."""
@@ -42,73 +41,51 @@ def logistic(alpha: float, **settings: Any) -> LogisticRegression:
     return LogisticRegression(**strength | {"max_iter": 300} | settings)
 
 
-def fit_baseline(lesson: Lesson, settings: Settings) -> Learned:
-    counts = np.bincount(lesson.y, minlength=lesson.classes) if lesson.classes else None
-    bias = np.array([lesson.y.mean()]) if counts is None else np.log(counts / counts.sum())
-    return Learned(Polynomial(np.zeros((0, 1), int), np.zeros((0, len(bias))), bias))
-
-
-def fit_linear(lesson: Lesson, settings: Settings) -> Learned:
-    degree, alpha, lasso = (settings.pop(name) for name in ("degree", "alpha", "lasso"))
-    width = lesson.x.shape[1]
-    if degree > 1 and comb(width + degree, degree) > MOST_TERMS:
-        raise ValueError(f"degree {degree} on {width} columns needs over {MOST_TERMS:,} terms")
-    terms = np.array(list(combinations_with_replacement(range(-1, width), degree))[1:])
-    if lesson.classes:
-        sparse = {"l1_ratio": 1.0, "solver": "saga", "random_state": lesson.seed} if lasso else {}
-        model = logistic(alpha, **sparse | settings)
-    else:
-        model = Lasso(alpha / len(lesson.y), **settings) if lasso else Ridge(alpha, **settings)
-    model.fit(_expand(lesson.x, terms), lesson.y, sample_weight=lesson.weights)
-    weights = np.atleast_2d(model.coef_).T
-    return Learned(Polynomial(terms, weights, np.atleast_1d(model.intercept_)))
-
-
-@stored
-@dataclass(frozen=True)
-class Discriminant:
-    """Each class is a Student's t cloud with a shape of its own."""
-
-    whitening: np.ndarray
-    centres: np.ndarray
-    offsets: np.ndarray
-    tails: float
-
-    def __call__(self, x: np.ndarray) -> np.ndarray:
-        apart = (x @ self.whitening).reshape(len(x), *self.centres.shape) - self.centres
-        distances = np.einsum("rcd,rcd->rc", apart, apart)
-        return self.offsets - (self.tails + x.shape[1]) / 2 * np.log1p(distances / self.tails)
-
-
-def fit_discriminant(lesson: Lesson, settings: Settings) -> Learned:
-    """Finds faults that change a signal's spread and leave its mean alone."""
-    if not lesson.classes:
-        raise ValueError("a discriminant needs classes")
-    clouds = [lesson.x[lesson.y == label].astype(float) for label in range(lesson.classes)]
-    scatters = [(cloud - cloud.mean(axis=0)).T @ (cloud - cloud.mean(axis=0)) for cloud in clouds]
-    identity = np.eye(lesson.x.shape[1])
-    pooled = sum(scatters) / len(lesson.y) + settings["ridge"] * identity
-    whitening, centres, offsets = [], [], []
-    for cloud, scatter in zip(clouds, scatters, strict=True):
-        prior = settings["pooling"] * len(identity)
-        root = np.linalg.cholesky((scatter + prior * pooled) / (len(cloud) + prior))
-        whitening.append(solve_triangular(root, identity, lower=True).T)
-        centres.append(cloud.mean(axis=0) @ whitening[-1])
-        offsets.append(np.log(len(cloud)) - np.log(root.diagonal()).sum())
-    scorer = Discriminant(
-        np.hstack(whitening), np.array(centres), np.array(offsets), settings["tails"]
+def fit_baseline(data: FitData, settings: Hyperparameters) -> FitResult:
+    bias = data.task.constant_output(data.y)
+    return FitResult(
+        Polynomial(terms=np.zeros((0, 1), int), weights=np.zeros((0, len(bias))), bias=bias)
     )
-    return Learned(scorer)
 
 
-def _linear_cost(shape: Shape, settings: Settings) -> float:
+def fit_linear(data: FitData, settings: Hyperparameters) -> FitResult:
+    degree, width = settings.pop("degree"), data.x.shape[1]
+    if degree > 1 and comb(width + degree, degree) > MAX_TERMS:
+        raise ValueError(f"degree {degree} on {width} columns needs over {MAX_TERMS:,} terms")
+    # The first combination multiplies no column, and the bias stands for it.
+    terms = np.array(list(combinations_with_replacement(range(-1, width), degree))[1:])
+    model = data.task.pick(classifier=_classifier, regressor=_regressor)(data, **settings)
+    model.fit(_expand(data.x, terms), data.y, sample_weight=data.weights)
+    weights = np.atleast_2d(model.coef_).T
+    return FitResult(Polynomial(terms, weights, np.atleast_1d(model.intercept_)))
+
+
+def _classifier(data: FitData, *, alpha: float, lasso: bool, **settings: Any) -> Any:
+    if lasso:
+        settings = {"l1_ratio": 1.0, "solver": "saga", "random_state": data.seed} | settings
+    return logistic(alpha, **settings)
+
+
+def _regressor(data: FitData, *, alpha: float, lasso: bool, **settings: Any) -> Any:
+    # scikit-learn's lasso averages its loss over the rows, and its ridge sums it.
+    return Lasso(alpha / len(data.y), **settings) if lasso else Ridge(alpha, **settings)
+
+
+def _linear_cost(shape: TableShape, settings: Hyperparameters) -> float:
     terms = comb(shape.width + settings["degree"], settings["degree"])
-    return 0.005 + shape.rows * (terms + 20) * (4 + shape.classes) * 1.2e-8
+    return 0.005 + shape.rows * (terms + 20) * (4 + shape.task.classes) * 1.2e-8
 
 
 BASELINE = Family(
-    fit_baseline, lambda shape, _: 0, 0, "baseline", scaling="keep_gaps", categories="native"
+    fit_baseline,
+    cost=lambda shape, settings: 0,
+    complexity=0,
+    kind="baseline",
+    scaling="keep_gaps",
+    categories="native",
 )
+
+
 LINEAR = Family(
     fit_linear,
     _linear_cost,
@@ -117,11 +94,4 @@ LINEAR = Family(
     more_settings=settings_of(LogisticRegression, Ridge, Lasso),
     scaling="standard",
     capacity=("alpha", [1000, 100, 10, 1, 0.01]),
-)
-DISCRIMINANT = Family(
-    fit_discriminant,
-    lambda shape, _: 0.005 + shape.rows * shape.width**2 * (2 + shape.classes) * 1e-10,
-    complexity=3,
-    defaults={"pooling": 1.0, "ridge": 0.01, "tails": 10.0},
-    capacity=("pooling", [100, 10, 1, 0.1]),
 )

@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 from scipy.spatial import KDTree
 
-from assay.learning.families.family import Family, Settings
-from assay.learning.problem import Learned, Lesson
+from assay.learning.families.family import Family, FitData, FitResult, Hyperparameters
+from assay.learning.shape import TableShape
 from assay.storage import stored
 
 
-@stored
+@stored("Neighbours")
 @dataclass(frozen=True)
 class Neighbours:
     points: np.ndarray
@@ -24,26 +24,30 @@ class Neighbours:
         return KDTree(self.points)
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
-        distances, places = self._index.query(x, list(range(1, self.count + 1)))
+        distances, indices = self._index.query(x, list(range(1, self.count + 1)))
         weights = 1 / (distances + 1e-3) if self.by_distance else np.ones_like(distances)
-        return np.einsum("rk,rko->ro", weights, self.targets[places]) / weights.sum(axis=1)[:, None]
+        return (
+            np.einsum("rk,rko->ro", weights, self.targets[indices]) / weights.sum(axis=1)[:, None]
+        )
 
 
-def fit_neighbours(lesson: Lesson, settings: Settings) -> Learned:
-    if lesson.weights is not None:
+def fit_neighbours(data: FitData, settings: Hyperparameters) -> FitResult:
+    if data.weights is not None:
         raise ValueError("neighbours take no class weights; use oversample or undersample")
-    targets = np.eye(lesson.classes)[lesson.y] if lesson.classes else lesson.y[:, None]
-    count = min(settings["neighbours"], len(lesson.y))
-    return Learned(
-        Neighbours(lesson.x, targets, count, settings["by_distance"]), gives_logits=False
-    )
+    count = min(settings["neighbours"], len(data.y))
+    scorer = Neighbours(data.x, data.task.ideal(data.y), count, settings["by_distance"])
+    return FitResult(scorer, gives_logits=False)
+
+
+def _cost(shape: TableShape, settings: Hyperparameters) -> float:
+    # Each column doubles the rows that a k-d tree must visit, until it visits them all.
+    visited = min(shape.rows, 30 * 2 ** min(shape.width, 20))
+    return shape.rows * visited * shape.width * 5e-10
 
 
 KNN = Family(
     fit_neighbours,
-    lambda shape, _: (
-        shape.rows * min(shape.rows, 30 * 2 ** min(shape.width, 20)) * shape.width * 5e-10
-    ),
+    _cost,
     complexity=3,
     defaults={"neighbours": 15, "by_distance": True},
     capacity=("neighbours", [100, 30, 10, 3]),

@@ -1,8 +1,8 @@
 import pandas as pd
 
-from assay.parameters import DataGeneration
+from assay.parameters.sections import DataGenerationSettings
 from assay.tables.example import weld_inspections
 
 
-def generate_weld_inspections(settings: DataGeneration, seed: int) -> pd.DataFrame:
+def generate_weld_inspections(settings: DataGenerationSettings, seed: int) -> pd.DataFrame:
     return weld_inspections(settings, seed)

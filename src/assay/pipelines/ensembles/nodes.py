@@ -1,56 +1,39 @@
 import pandas as pd
 
-from assay.learning import ensembles
 from assay.learning.candidates import Candidate
-from assay.learning.ensembles import Contender
-from assay.learning.fitter import Fitter
-from assay.learning.leaderboard import leaderboard, skills
+from assay.learning.ensembles import ScoredPredictor
+from assay.learning.fitter import FitLog, Fitter
 from assay.learning.predictor import Predictor
-from assay.learning.problem import Problem
-from assay.model.study import Selection
-from assay.parameters import Ensembles, Modelling
-from assay.tables.splits import Part
+from assay.learning.selection import Selection, refit, select
+from assay.learning.training_data import TrainingData
+from assay.learning.tuning import TuningResult
+from assay.parameters.sections import EnsemblesSettings
+from assay.tables.splitting.subsets import Subset
 
 
 def blend_stack_and_choose(
-    train: Part,
+    train: Subset,
     candidates: list[Candidate],
-    tuned: list[Candidate],
-    modelling: Modelling,
-    settings: Ensembles,
-) -> tuple[Contender, Selection, pd.DataFrame]:
-    problem, fitted = Problem.of(train), candidates + tuned
-    metric = problem.task.checked_metric(modelling.metric)
-    field = ensembles.contenders(problem, fitted, settings)
-    chosen = ensembles.choose(problem, field, metric, settings.choose)
-    baseline, simplest, *_ = sorted(field, key=lambda contender: contender.complexity)
-    board = leaderboard(problem, fitted, field, chosen.name, metric)
-    selection = Selection(
-        chosen.name,
-        chosen.weights,
-        _refits(train, settings),
-        board,
-        baseline.predictor,
-        simplest.name,
-        simplest.scores,
-        *skills(problem, fitted, chosen, baseline),
-    )
-    return chosen, selection, board
+    tuning: TuningResult,
+    metric: str,
+    settings: EnsemblesSettings,
+) -> tuple[ScoredPredictor, Selection]:
+    return select(TrainingData.of(train), candidates + tuning.best, metric, settings)
+
+
+def tabulate_leaderboard(selection: Selection) -> pd.DataFrame:
+    return selection.leaderboard
 
 
 def average_or_refit(
-    train: Part,
-    chosen: Contender,
+    train: Subset,
+    chosen: ScoredPredictor,
+    selection: Selection,
     candidates: list[Candidate],
-    tuned: list[Candidate],
-    settings: Ensembles,
+    tuning: TuningResult,
     fitter: Fitter,
     seed: int,
-) -> Predictor:
-    if not _refits(train, settings):
-        return chosen.predictor
-    return ensembles.refit(Problem.of(train), chosen.predictor, candidates + tuned, fitter, seed)
-
-
-def _refits(train: Part, settings: Ensembles) -> bool:
-    return train.ordered if settings.refit is None else settings.refit
+) -> tuple[Predictor, FitLog]:
+    if not selection.refitted:
+        return chosen.predictor, FitLog()
+    return refit(TrainingData.of(train), chosen.predictor, candidates + tuning.best, fitter, seed)

@@ -9,27 +9,22 @@ def create_pipeline() -> Pipeline:
         [
             step(
                 nodes.blend_stack_and_choose,
-                [
-                    "train_rows",
-                    "candidates",
-                    "tuned_candidates",
-                    "params:modelling",
-                    "params:ensembles",
-                ],
-                ["chosen", "selection", "leaderboard"],
+                ["train_rows", "candidates", "tuning_result", "metric", "params:ensembles"],
+                ["chosen", "selection"],
             ),
+            step(nodes.tabulate_leaderboard, ["selection"], "leaderboard"),
             step(
                 nodes.average_or_refit,
                 [
                     "train_rows",
                     "chosen",
+                    "selection",
                     "candidates",
-                    "tuned_candidates",
-                    "params:ensembles",
+                    "tuning_result",
                     "fitter",
                     "params:seed",
                 ],
-                "predictor",
+                ["predictor", "refit_log"],
             ),
         ]
     )

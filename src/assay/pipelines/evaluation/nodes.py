@@ -1,87 +1,128 @@
-from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
 
-from assay.learning import plan
+from assay.evaluation import holdout, holdout_files
+from assay.evaluation.archive import TrainingArchive
+from assay.evaluation.champion import Champion
+from assay.evaluation.explanation import Explanation, explain
+from assay.evaluation.gate import Verdict, judge
+from assay.evaluation.holdout import HoldoutResult
+from assay.evaluation.receipt import receipt
+from assay.evaluation.requirements import check_settings
+from assay.evaluation.summary import TrainingSummary
 from assay.learning.candidates import Candidate, ranked
-from assay.learning.curves import Curves, trace_curves
-from assay.learning.ensembles import Contender
-from assay.learning.fitter import Fitter
+from assay.learning.ensembles import ScoredPredictor
+from assay.learning.fitter import FitLog, Fitter
+from assay.learning.learning_curves import LearningCurves, trace_curves
+from assay.learning.planning.budget import CURVE_SHARE, budget
 from assay.learning.predictor import Predictor
-from assay.learning.problem import Problem
-from assay.model import finishing, gate, holdout
-from assay.model.finishing import OutOfFold
-from assay.model.gate import Verdict
-from assay.model.holdout import Holdout
-from assay.model.insight import Insight, look_inside
+from assay.learning.selection import Selection
+from assay.learning.training_data import TrainingData
+from assay.learning.tuning import TuningResult
+from assay.model.assembly import OutOfFold, assemble, set_threshold
 from assay.model.model import Model
-from assay.model.receipt import receipt
-from assay.model.rivalry import Champion
-from assay.model.study import DataReview, Selection, Study
-from assay.parameters import Evaluation, Modelling, Parameters
-from assay.tables.splits import Part
+from assay.parameters.sections import EvaluationSettings, ModellingSettings
+from assay.parameters.versions import RunSettings
+from assay.tables.checks.review import DataReview
+from assay.tables.splitting.subsets import Subset
+from assay.thresholds.policy import Policy
+from assay.tracking.registry import registry_name
 
 
-def finish_model(train: Part, chosen: Contender, predictor: Predictor) -> tuple[Model, OutOfFold]:
-    return finishing.finish(train, chosen.scores, predictor)
+def parse_policy(settings: EvaluationSettings) -> Policy:
+    return Policy.parse(settings.threshold)
 
 
-def explain_model(train: Part, chosen: Contender, model: Model) -> Insight:
-    return look_inside(Problem.of(train), chosen, model.schema.features, list(model.typical))
+def check_requirements(
+    train: Subset, policy: Policy, settings: EvaluationSettings
+) -> EvaluationSettings:
+    check_settings(train.table.schema.task, policy, settings)
+    return settings
+
+
+def assemble_model(
+    train: Subset, chosen: ScoredPredictor, predictor: Predictor, settings: RunSettings
+) -> tuple[Model, OutOfFold]:
+    return assemble(train, chosen.scores, predictor, settings.to_carry())
+
+
+def explain_model(train: Subset, chosen: ScoredPredictor, model: Model) -> Explanation:
+    return explain(
+        TrainingData.of(train), chosen.predictor, model.schema.features, list(model.typical)
+    )
 
 
 def trace_learning_curves(
-    train: Part, candidates: list[Candidate], modelling: Modelling, fitter: Fitter, seed: int
-) -> Curves:
-    problem = Problem.of(train)
-    leaders = ranked(problem, candidates, problem.task.loss_metric)
-    seconds = plan.CURVE_SHARE * plan.budget(problem.shape, modelling.effort)
-    return trace_curves(problem, leaders, fitter, seed, seconds)
-
-
-def gather_evidence(
-    data: DataReview,
-    trials: pd.DataFrame,
-    selection: Selection,
-    curves: Curves,
-    insight: Insight,
-    held: OutOfFold,
-    test: Part,
+    train: Subset,
+    candidates: list[Candidate],
+    modelling: ModellingSettings,
     fitter: Fitter,
-    parameters: dict[str, Any],
-    defaults: dict[str, Any],
-) -> Study:
-    facts = receipt(test.table, data.split, Parameters.checked(parameters), defaults, fitter)
-    return Study(data, trials, selection, curves, insight, held, test, facts)
+    seed: int,
+) -> tuple[LearningCurves, FitLog]:
+    data = TrainingData.of(train)
+    best_first = ranked(data, candidates, data.task.loss_metric)
+    return trace_curves(
+        data, best_first, fitter, seed, CURVE_SHARE * budget(data.shape, modelling.effort)
+    )
+
+
+def write_receipt(
+    train: Subset, data: DataReview, settings: RunSettings, *logs: FitLog
+) -> dict[str, Any]:
+    return receipt(train.table, data.split, settings, sum(logs, FitLog()))
+
+
+def summarise_training(
+    data: DataReview,
+    tuning: TuningResult,
+    selection: Selection,
+    curves: LearningCurves,
+    explanation: Explanation,
+    facts: dict[str, Any],
+) -> TrainingSummary:
+    return TrainingSummary(data, tuning.trials, selection, curves, explanation, receipt=facts)
 
 
 def choose_threshold(
-    model: Model, study: Study, settings: Evaluation
-) -> tuple[Model, pd.DataFrame, pd.DataFrame]:
-    finished, table = finishing.set_threshold(model, study.held, settings)
-    return finished, table, table
+    model: Model, held: OutOfFold, settings: EvaluationSettings
+) -> tuple[Model, pd.DataFrame]:
+    return set_threshold(model, held, settings)
 
 
 def test_once(
     model: Model,
-    study: Study,
-    champion: Callable[[str], Champion | None],
-    earlier_uses: Callable[[str], int],
-    name: str | None,
-) -> tuple[Holdout, dict[str, int]]:
-    uses = earlier_uses(holdout.identity_of(study.test))
-    result = holdout.evaluate(model, study, champion(name or study.receipt["name"]), uses)
+    test: Subset,
+    training: TrainingSummary,
+    champions: dict[str, Champion],
+    earlier_uses: dict[str, int],
+) -> tuple[HoldoutResult, dict[str, int]]:
+    champion = champions.get(registry_name(training.receipt["name"]))
+    uses = earlier_uses.get(holdout.identity_of(test), 0)
+    result = holdout.evaluate(model, test, training, champion, uses)
     return result, {result.identity: result.uses}
 
 
-def tabulate_test(model: Model, study: Study, result: Holdout) -> tuple[Any, ...]:
+def tabulate_test(
+    model: Model, test: Subset, result: HoldoutResult
+) -> tuple[dict[str, Any], dict[str, Any], pd.DataFrame, pd.DataFrame]:
     return (
-        *holdout.metric_files(model, study.test, result),
-        holdout.holdout_input(study.test),
-        holdout.holdout_predictions(model, study.test, result),
+        holdout_files.holdout_metrics(model, test, result),
+        holdout_files.baseline_metrics(model, result),
+        holdout.holdout_input(test),
+        holdout_files.holdout_predictions(model, test, result),
     )
 
 
-def apply_gate(model: Model, study: Study, result: Holdout, settings: Evaluation) -> Verdict:
-    return gate.judge(model, study, result, settings)
+def apply_gate(
+    model: Model,
+    training: TrainingSummary,
+    test: Subset,
+    result: HoldoutResult,
+    settings: EvaluationSettings,
+) -> Verdict:
+    return judge(model, training, test, result, settings)
+
+
+def archive_study(training: TrainingSummary, held: OutOfFold, test: Subset) -> TrainingArchive:
+    return TrainingArchive(training, held, test)

@@ -5,51 +5,76 @@ from assay.pipelines.wiring import step
 
 
 def create_pipeline() -> Pipeline:
+    return _finish_training() + _decide_and_test()
+
+
+def _finish_training() -> Pipeline:
     return Pipeline(
         [
+            # These two need no fit, so Kedro runs them first, and bad settings cost no time.
+            step(nodes.parse_policy, ["params:evaluation"], "policy"),
             step(
-                nodes.finish_model,
-                ["train_rows", "chosen", "predictor"],
+                nodes.check_requirements,
+                ["train_rows", "policy", "params:evaluation"],
+                "evaluation_settings",
+            ),
+            step(
+                nodes.assemble_model,
+                ["train_rows", "chosen", "predictor", "run_settings"],
                 ["unfinished_model", "out_of_fold"],
             ),
-            step(nodes.explain_model, ["train_rows", "chosen", "unfinished_model"], "insight"),
+            step(nodes.explain_model, ["train_rows", "chosen", "unfinished_model"], "explanation"),
             step(
                 nodes.trace_learning_curves,
                 ["train_rows", "candidates", "params:modelling", "fitter", "params:seed"],
-                "curves",
+                ["curves", "curves_log"],
             ),
             step(
-                nodes.gather_evidence,
+                nodes.write_receipt,
                 [
-                    *(
-                        "data_review",
-                        "search_history",
-                        "selection",
-                        "curves",
-                        "insight",
-                        "out_of_fold",
-                    ),
-                    *("test_rows", "fitter", "parameters", "default_settings"),
+                    "train_rows",
+                    "data_review",
+                    "run_settings",
+                    "modelling_log",
+                    "tuning_log",
+                    "refit_log",
+                    "curves_log",
                 ],
-                "study",
+                "receipt",
             ),
+            step(
+                nodes.summarise_training,
+                ["data_review", "tuning_result", "selection", "curves", "explanation", "receipt"],
+                "training_summary",
+            ),
+        ]
+    )
+
+
+def _decide_and_test() -> Pipeline:
+    """A new threshold runs these again."""
+    return Pipeline(
+        [
             step(
                 nodes.choose_threshold,
-                ["unfinished_model", "study", "params:evaluation"],
-                ["model", "operating_points", "threshold_table"],
+                ["unfinished_model", "out_of_fold", "evaluation_settings"],
+                ["model", "threshold_table"],
             ),
             step(
                 nodes.test_once,
-                ["model", "study", "champion", "earlier_test_uses", "params:name"],
+                ["model", "test_rows", "training_summary", "champions", "earlier_test_uses"],
                 ["test_result", "test_uses"],
             ),
             step(
                 nodes.tabulate_test,
-                ["model", "study", "test_result"],
+                ["model", "test_rows", "test_result"],
                 ["holdout_metrics", "baseline_holdout", "holdout_input", "holdout_predictions"],
             ),
             step(
-                nodes.apply_gate, ["model", "study", "test_result", "params:evaluation"], "verdict"
+                nodes.apply_gate,
+                ["model", "training_summary", "test_rows", "test_result", "evaluation_settings"],
+                "verdict",
             ),
+            step(nodes.archive_study, ["training_summary", "out_of_fold", "test_rows"], "study"),
         ]
     )

@@ -9,7 +9,7 @@ def create_pipeline() -> Pipeline:
         [
             step(
                 nodes.score_new_rows,
-                ["model_in_use", "new_rows", "params:inference", "params:reading", "fitter"],
+                ["model_in_use", "new_rows", "run_settings", "fitter"],
                 "predictions",
             ),
         ]

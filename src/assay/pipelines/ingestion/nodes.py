@@ -1,17 +1,18 @@
 from typing import Any
 
-from assay.parameters import Ingestion, Reading
+from assay.parameters.sections import IngestionSettings, ReadingSettings
 from assay.tables.example import TARGET
-from assay.tables.ingest import TypedTable, ingest
-from assay.tables.layout import RawTable
+from assay.tables.formats.layout import RawTable
+from assay.tables.typing.ingest import ingest
+from assay.tables.typing.typed_table import TypedTable
 
 
 def type_columns(
     example: RawTable,
     own: RawTable | None,
     test: RawTable | None,
-    reading: Reading,
-    settings: Ingestion,
+    reading: ReadingSettings,
+    settings: IngestionSettings,
 ) -> TypedTable:
     if own is None:
         settings = settings.model_copy(update={"target": settings.target or TARGET})

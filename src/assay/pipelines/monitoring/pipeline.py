@@ -9,7 +9,7 @@ def create_pipeline() -> Pipeline:
         [
             step(
                 nodes.compare_with_training,
-                ["model_in_use", "monitored_rows", "params:reading", "params:monitoring"],
+                ["model_in_use", "monitored_rows", "run_settings"],
                 "drift",
             ),
             step(nodes.write_monitor_report, ["drift"], ["monitor_page", "monitor_summary"]),

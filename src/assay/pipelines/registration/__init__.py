@@ -1,1 +1,1 @@
-"""From a judged run to a registered version."""
+"""From a judged model to a registered version."""

@@ -1,45 +1,59 @@
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from assay.model.gate import Verdict
-from assay.model.holdout import Holdout
+from assay.evaluation.archive import TrainingArchive
+from assay.evaluation.gate import Verdict
+from assay.evaluation.holdout import HoldoutResult
+from assay.evaluation.promotion import Promotion, promotion_for
+from assay.evaluation.result import EvaluationResult
 from assay.model.model import Model
-from assay.model.run import Run
-from assay.model.study import Study
-from assay.report.story import Story
+from assay.report.context import ReportContext
+from assay.tracking.registry import registry_name
+from assay.tracking.submission import Submission
+
+
+def gather_result(
+    model: Model,
+    archive: TrainingArchive,
+    thresholds: pd.DataFrame,
+    holdout: HoldoutResult,
+    verdict: Verdict,
+) -> EvaluationResult:
+    return EvaluationResult(model, archive, thresholds, holdout, verdict)
+
+
+def gather_files(*paths: Path) -> list[Path]:
+    return list(paths)
+
+
+def decide_promotion(verdict: Verdict, holdout: HoldoutResult) -> Promotion:
+    return promotion_for(verdict, holdout)
 
 
 def register_version(
-    model: Model,
-    study: Study,
-    points: pd.DataFrame,
-    result: Holdout,
-    verdict: Verdict,
-    name: str | None,
-    *files: object,
-) -> tuple[Run, tuple[str, Run]]:
-    """`files` are inputs so that they are written first: the registry copies them from disk."""
-    run = Run(model, study, points, result, verdict)
-    return run, (name or study.receipt["name"], run)
-
-
-def write_run_meta(run: Run, registered: dict[str, Any]) -> dict[str, Any]:
-    receipt = {key: value for key, value in run.study.receipt.items() if key != "defaults"}
-    return (
-        receipt
-        | registered
-        | {
-            "task": run.model.task.name,
-            "model": run.study.selection.name,
-            "parameters": run.parameters,
-            "command": run.command,
-            "metrics": run.holdout.metrics,
-            "baseline_metrics": run.holdout.baseline,
-            "test_rows": {"identity": run.holdout.identity, "uses": run.holdout.uses},
-            "gate": [asdict(check) for check in run.verdict.checks],
-            "findings": [asdict(finding) for finding in run.verdict.findings],
-            "summary": Story(run).summary,
-        }
+    result: EvaluationResult, promotion: Promotion, files: list[Path], name: str | None
+) -> Submission:
+    return Submission(
+        registry_name(name or result.training.receipt["name"]), result, promotion, files
     )
+
+
+def write_run_meta(result: EvaluationResult, registered: dict[str, Any]) -> dict[str, Any]:
+    facts = {key: value for key, value in result.training.receipt.items() if key != "defaults"}
+    return {
+        **facts,
+        **registered,
+        "task": result.model.task.name,
+        "model": result.training.selection.name,
+        "parameters": result.parameters,
+        "command": result.command,
+        "metrics": result.holdout.metrics,
+        "baseline_metrics": result.holdout.baseline,
+        "test_rows": {"identity": result.holdout.identity, "uses": result.holdout.uses},
+        "gate": [asdict(check) for check in result.verdict.checks],
+        "findings": [asdict(finding) for finding in result.verdict.findings],
+        "summary": ReportContext(result).summary,
+    }

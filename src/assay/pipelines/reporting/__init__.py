@@ -1,1 +1,1 @@
-"""From a judged run to pages for people."""
+"""From a judged model to pages for people."""

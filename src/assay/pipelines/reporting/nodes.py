@@ -1,33 +1,41 @@
-from typing import Any
-
 import pandas as pd
 
-from assay.model.gate import Verdict
-from assay.model.holdout import Holdout
+from assay.evaluation.archive import TrainingArchive
+from assay.evaluation.gate import Verdict
+from assay.evaluation.holdout import HoldoutResult
+from assay.evaluation.result import EvaluationResult
 from assay.model.model import Model
-from assay.model.run import Run
-from assay.model.study import Study
 from assay.report import pages
 from assay.report.charts import draw_all
+from assay.report.context import ReportContext
 from assay.report.drawing import Figure
-from assay.report.story import Story
 
 
-def tell_story(
-    model: Model, study: Study, points: pd.DataFrame, result: Holdout, verdict: Verdict
-) -> tuple[Story, pd.DataFrame, pd.DataFrame]:
-    story = Story(Run(model, study, points, result, verdict))
-    return story, story.slices, study.insight.importance
+def interpret_result(
+    model: Model,
+    archive: TrainingArchive,
+    thresholds: pd.DataFrame,
+    holdout: HoldoutResult,
+    verdict: Verdict,
+) -> ReportContext:
+    return ReportContext(EvaluationResult(model, archive, thresholds, holdout, verdict))
 
 
-def draw_figures(story: Story) -> tuple[Any, ...]:
-    figures = draw_all(story)
-    return figures, figures["leaderboard"], figures["learning_curve"], figures["importance"]
+def tabulate_errors_and_importance(context: ReportContext) -> tuple[pd.DataFrame, pd.DataFrame]:
+    return context.slices, context.training.explanation.importance
 
 
-def write_report(story: Story, figures: dict[str, Figure]) -> str:
-    return pages.report(story, figures)
+def draw_figures(context: ReportContext) -> dict[str, Figure]:
+    return draw_all(context)
 
 
-def write_short_forms(story: Story) -> tuple[str, str]:
-    return pages.markdown("model_card.md", story), pages.markdown("eval_summary.md", story)
+def pick_previews(figures: dict[str, Figure]) -> tuple[Figure, Figure, Figure]:
+    return figures["leaderboard"], figures["learning_curve"], figures["importance"]
+
+
+def write_report(context: ReportContext, figures: dict[str, Figure]) -> str:
+    return pages.report(context, figures)
+
+
+def write_short_forms(context: ReportContext) -> tuple[str, str]:
+    return pages.markdown("model_card.md", context), pages.markdown("eval_summary.md", context)

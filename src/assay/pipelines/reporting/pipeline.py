@@ -8,16 +8,22 @@ def create_pipeline() -> Pipeline:
     return Pipeline(
         [
             step(
-                nodes.tell_story,
-                ["model", "study", "operating_points", "test_result", "verdict"],
-                ["story", "error_slices", "importance"],
+                nodes.interpret_result,
+                ["model", "study", "threshold_table", "test_result", "verdict"],
+                "report_context",
             ),
             step(
-                nodes.draw_figures,
-                ["story"],
-                ["figures", "leaderboard_plot", "learning_curve_plot", "importance_plot"],
+                nodes.tabulate_errors_and_importance,
+                ["report_context"],
+                ["error_slices", "importance"],
             ),
-            step(nodes.write_report, ["story", "figures"], "report"),
-            step(nodes.write_short_forms, ["story"], ["model_card", "eval_summary"]),
+            step(nodes.draw_figures, ["report_context"], "figures"),
+            step(
+                nodes.pick_previews,
+                ["figures"],
+                ["leaderboard_plot", "learning_curve_plot", "importance_plot"],
+            ),
+            step(nodes.write_report, ["report_context", "figures"], "report"),
+            step(nodes.write_short_forms, ["report_context"], ["model_card", "eval_summary"]),
         ]
     )

@@ -12,10 +12,12 @@ def create_pipeline() -> Pipeline:
                 ["typed_table", "params:splitting", "params:seed"],
                 ["split", "train_rows", "test_rows"],
             ),
+            step(nodes.find_leaks, ["train_rows"], "leaks"),
             step(
                 nodes.review_data,
-                ["typed_table", "split", "train_rows", "test_rows"],
-                ["data_review", "split_table", "split_audit"],
+                ["typed_table", "split", "train_rows", "test_rows", "leaks"],
+                "data_review",
             ),
+            step(nodes.tabulate_split, ["data_review"], ["split_table", "split_audit"]),
         ]
     )

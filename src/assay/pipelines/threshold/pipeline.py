@@ -10,10 +10,17 @@ def create_pipeline() -> Pipeline:
             step(
                 nodes.recall_champion,
                 ["champion_study"],
-                [
-                    *("unfinished_model", "study", "input_schema"),
-                    *("split_table", "split_audit", "trials", "leaderboard"),
-                ],
+                ["champion_model", "training_summary", "out_of_fold", "champion_test_rows"],
+            ),
+            step(
+                nodes.inherit_settings,
+                ["champion_model", "run_settings"],
+                ["unfinished_model", "evaluation_settings"],
+            ),
+            step(
+                nodes.restore_files,
+                ["unfinished_model", "training_summary"],
+                ["input_schema", "split_table", "split_audit", "trials", "leaderboard"],
             ),
         ]
     )

@@ -7,17 +7,20 @@ from assay.pipelines.wiring import step
 def create_pipeline() -> Pipeline:
     return Pipeline(
         [
+            step(nodes.check_search_spaces, ["params:tuning"], "tuning_settings"),
             step(
                 nodes.tune_leader,
                 [
                     "train_rows",
                     "candidates",
+                    "metric",
                     "params:modelling",
-                    "params:tuning",
+                    "tuning_settings",
                     "fitter",
                     "params:seed",
                 ],
-                ["tuned_candidates", "search_history", "trials"],
+                ["tuning_result", "tuning_log"],
             ),
+            step(nodes.tabulate_trials, ["tuning_result"], "trials"),
         ]
     )

@@ -1,9 +1,9 @@
 const data = JSON.parse(document.getElementById("embedded").textContent);
 
-for (const place of document.querySelectorAll("[data-figure]")) {
-  const figure = data.figures[place.dataset.figure];
-  place.style.height = `${figure.layout.height}px`;
-  Plotly.newPlot(place, figure.data, figure.layout, { displayModeBar: false, responsive: true });
+for (const element of document.querySelectorAll("[data-figure]")) {
+  const figure = data.figures[element.dataset.figure];
+  element.style.height = `${figure.layout.height}px`;
+  Plotly.newPlot(element, figure.data, figure.layout, { displayModeBar: false, responsive: true });
 }
 
 const byId = (id) => document.getElementById(id);

@@ -1,1 +1,0 @@
-"""Arithmetic on scores: metrics, intervals, thresholds, slices, novelty and drift."""

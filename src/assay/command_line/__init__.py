@@ -1,0 +1,1 @@
+"""The `assay` command. Kedro reserves the name `cli` in a project's package."""

@@ -1,0 +1,52 @@
+"""The options that several commands share."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from assay.parameters.flags import parse_params
+
+Command = Callable[..., Any]
+LOOPBACK = "127.0.0.1"
+
+
+def together(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+def column_option(flag: str, text: str, multiple: bool = False) -> Callable[[Command], Command]:
+    return click.option(flag, metavar="COLUMN", multiple=multiple, help=text)
+
+
+def address_options(port: int) -> Callable[[Command], Command]:
+    return together(
+        click.option("--host", default=LOOPBACK, show_default=True),
+        click.option("--port", default=port, type=click.IntRange(1, 65535), show_default=True),
+    )
+
+
+location_options = together(
+    click.option("--name", metavar="MODEL", help="The model's name. By default its target's."),
+    click.option("--workspace", metavar="DIR", help="By default this one, or ./assay-workspace."),
+    click.option("--env", metavar="NAME", help="Also apply the settings in conf/NAME."),
+)
+params_option = click.option(
+    "--params",
+    metavar="KEY=VALUE,...",
+    multiple=True,
+    callback=lambda context, option, texts: parse_params(texts),
+    help="Any setting, such as splitting.folds=10.",
+)
+model_option = click.option(
+    "--model",
+    default="champion",
+    show_default=True,
+    help="champion, latest, a version or a folder.",
+)
+cluster_option = click.option("--cluster", metavar="ADDRESS", help="A Dask scheduler, or slurm.")

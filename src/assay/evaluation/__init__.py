@@ -1,0 +1,1 @@
+"""The evidence about a model, its one test, and the gate that judges it."""

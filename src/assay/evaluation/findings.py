@@ -1,0 +1,130 @@
+"""Findings about the fitted model and its test result."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from assay.errors import quoted
+from assay.evaluation.holdout import HoldoutResult
+from assay.evaluation.summary import TrainingSummary
+from assay.learning.candidates import CUT
+from assay.learning.selection import Selection
+from assay.model.model import Model
+from assay.model.reference import ValidationEstimate
+from assay.tables.findings import Finding
+from assay.tables.splitting.subsets import Subset
+from assay.text.wording import figure, metric_title
+from assay.thresholds.policy import DEFAULT_POLICY
+
+OVERFITTING_GAP = 0.45
+UNDERFITTING_SKILL = 0.1
+MANY_USES = 5
+OUTCOME_SHIFT = 0.15
+
+
+def model_findings(
+    model: Model, training: TrainingSummary, test: Subset, holdout: HoldoutResult
+) -> list[Finding]:
+    return [
+        *_fit(training.selection),
+        *_test_against_validation(model.reference.estimate, holdout),
+        *_dropped_policy(model, holdout),
+        *_failed_candidates(training.selection.leaderboard),
+        *_outcome_shift(model, training.data.audit, test),
+        *_reused_test_rows(holdout.uses),
+        *_time_limit(training.receipt["cut"]),
+    ]
+
+
+def _fit(selection: Selection) -> Iterator[Finding]:
+    training, validation = selection.training_skill, selection.validation_skill
+    removes = (
+        f"The model removes {training:.0%} of the baseline's loss on rows that it learned from"
+    )
+    if training - validation > OVERFITTING_GAP:
+        message = (
+            f"{removes}, but {max(validation, 0):.0%} on held-out rows. The figures shown are the "
+            "held-out ones. More rows or fewer columns would narrow the gap."
+        )
+        yield Finding("overfitting", message)
+    elif training < UNDERFITTING_SKILL:
+        message = (
+            f"{removes}, so it has found little to learn. Add measurements or derived columns, "
+            "or try --effort thorough."
+        )
+        yield Finding("underfitting", message)
+
+
+def _test_against_validation(
+    expected: ValidationEstimate, holdout: HoldoutResult
+) -> Iterator[Finding]:
+    if lead := expected.lead_of(holdout.intervals[expected.metric]):
+        cause = "are easier than most" if lead > 0 else "differ from the training rows"
+        message = (
+            f"Validation predicted a {metric_title(expected.metric)} of {figure(expected.mean)}, "
+            f"and the test gave {figure(holdout.metrics[expected.metric])}. The test rows "
+            f"{cause}: plan with the worse figure, and watch new rows with `assay monitor`."
+        )
+        yield Finding(
+            "test_differs_from_validation", message, severity="note" if lead > 0 else "warning"
+        )
+
+
+def _dropped_policy(model: Model, holdout: HoldoutResult) -> Iterator[Finding]:
+    if not model.operating_point or not holdout.comparison:
+        return
+    earlier = holdout.comparison.policy
+    has_default = model.operating_point.policy.kind == DEFAULT_POLICY
+    if has_default and earlier not in (None, DEFAULT_POLICY):
+        message = (
+            f"The champion's threshold follows {earlier}, and this version's only the default. "
+            f"Run `assay threshold {earlier}`, or set evaluation.threshold in conf/local."
+        )
+        yield Finding("threshold_policy_dropped", message)
+
+
+def _failed_candidates(board: pd.DataFrame) -> Iterator[Finding]:
+    status = board["status"]
+    failed = board[status.str.startswith("failed") & ~status.str.endswith(CUT)]
+    if len(failed):
+        message = (
+            f"{quoted(failed['candidate'])} could not be fitted ({failed['status'].iloc[0]}). "
+            "Correct the settings, or see leaderboard.csv."
+        )
+        yield Finding("candidate_failed", message)
+
+
+def _outcome_shift(model: Model, audit: pd.DataFrame, test: Subset) -> Iterator[Finding]:
+    rates = audit.set_index("part").filter(like="rate_")
+    if rates.empty:
+        return
+    shifts = (rates.loc["test"] - rates.loc["train"]).abs().to_numpy()
+    # Two classes shift equally, and the positive one is the last.
+    label = np.flatnonzero(np.isclose(shifts, shifts.max()))[-1]
+    before, after = rates.loc[["train", "test"]].iloc[:, label]
+    by_chance = 3 * np.sqrt(before * (1 - before) / len(np.unique(test.units)))
+    if shifts[label] > max(OUTCOME_SHIFT, by_chance):
+        message = (
+            f'"{model.task.labels[label]}" is {before:.0%} of the training rows, but {after:.0%} '
+            "of the test rows. Find out whether the process or the recording changed."
+        )
+        yield Finding("outcome_shift", message, [model.schema.target.name])
+
+
+def _reused_test_rows(uses: int) -> Iterator[Finding]:
+    if uses > MANY_USES:
+        message = (
+            f"These test rows have been used {uses} times. If their results steered your "
+            "choices, they now flatter. Confirm on new rows with --test."
+        )
+        yield Finding("test_rows_reused", message)
+
+
+def _time_limit(cuts: list[str]) -> Iterator[Finding]:
+    if cuts:
+        message = (
+            f"The time limit cut {', '.join(cuts)}, so this run is not repeatable. Raise "
+            "--time-limit, or leave it out."
+        )
+        yield Finding("time_limit_reached", message)

@@ -1,0 +1,1 @@
+"""The `torch` family: many MLPs that share their weights (TabM, Gorishniy et al. 2025)."""

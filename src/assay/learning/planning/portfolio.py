@@ -1,0 +1,63 @@
+"""The candidates of each effort, and their shares of its budget."""
+
+from assay.learning.planning import forms
+from assay.learning.planning.allowance import Allowance
+from assay.learning.planning.budget import LEVELS, VERY_WIDE, budget
+from assay.learning.shape import TableShape
+from assay.learning.specs import CandidateSpec
+from assay.parameters.sections import Effort
+
+# The most valuable first, since a deadline cuts from the end. Early stopping leaves much of a
+# share unspent, so they may add up to more than 1.
+SHARES: dict[Effort, dict[str, float]] = {
+    "quick": {
+        "linear": 0.15,
+        "discriminant": 0.1,
+        "lightgbm_random": 0.35,
+        "lightgbm_deep": 0.35,
+        "gaussian_process": 0.2,
+        "extra_trees": 0.15,
+    },
+    "standard": {
+        "linear": 0.15,
+        "discriminant": 0.1,
+        "lightgbm_random": 0.3,
+        "lightgbm_deep": 0.3,
+        "gaussian_process": 0.12,
+        "extra_trees": 0.14,
+        "lightgbm_shallow": 0.12,
+        "mlp": 0.1,
+    },
+    "thorough": {
+        "linear": 0.15,
+        "discriminant": 0.1,
+        "lightgbm_random": 0.18,
+        "lightgbm_deep": 0.18,
+        "gaussian_process": 0.05,
+        "extra_trees": 0.08,
+        "lightgbm_shallow": 0.08,
+        "mlp": 0.06,
+        "lightgbm_plain": 0.12,
+        "gaussian_process_rough": 0.15,
+        "mlp_wide": 0.07,
+        "lightgbm_lines": 0.06,
+        "knn": 0.02,
+    },
+}
+# Of a very wide table, a fold keeps a column for every ten rows: more would mostly add noise.
+ROWS_PER_KEPT_COLUMN, MIN_KEPT_COLUMNS = 10, 100
+
+
+def plan(shape: TableShape, effort: Effort, time_limit: float | None = None) -> list[CandidateSpec]:
+    screening = {}
+    if shape.numbers > VERY_WIDE:
+        kept = max(MIN_KEPT_COLUMNS, min(shape.rows // ROWS_PER_KEPT_COLUMN, VERY_WIDE))
+        screening = {"most_columns": kept}
+    seconds_per_fold = budget(shape, effort, time_limit) / shape.folds
+    narrowed = shape.narrowed(screening.get("most_columns"))
+    specs = []
+    for name, share in SHARES[effort].items():
+        allowance = Allowance(name, narrowed, LEVELS[effort], seconds=share * seconds_per_fold)
+        if spec := forms.SIZERS[name](allowance):
+            specs.append(spec.changed(**screening))
+    return specs

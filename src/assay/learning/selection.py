@@ -1,0 +1,111 @@
+"""Choosing the predictor, and fitting it again on all training rows."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from assay.errors import AssayError, suggestion
+from assay.learning.candidates import Candidate, fold_scores, standard_error
+from assay.learning.ensembles import ScoredPredictor, score_predictors
+from assay.learning.fitter import FitLog, Fitter
+from assay.learning.folds import FitJob, FoldFit
+from assay.learning.leaderboard import leaderboard, training_score
+from assay.learning.predictor import Predictor
+from assay.learning.training_data import TrainingData
+from assay.parameters.sections import EnsemblesSettings
+from assay.storage import stored
+from assay.tasks.metrics import direction
+
+
+@stored("Selection")
+@dataclass(frozen=True)
+class Selection:
+    """How the candidates compared, and the two that the chosen one is shown beside."""
+
+    name: str
+    weights: dict[str, float]
+    refitted: bool
+    leaderboard: pd.DataFrame
+    baseline: Predictor
+    simplest: str
+    simplest_scores: np.ndarray
+    # The share of the baseline's loss that the chosen one removes, on learned and held-out rows.
+    training_skill: float
+    validation_skill: float
+
+
+def select(
+    data: TrainingData, candidates: list[Candidate], metric: str, settings: EnsemblesSettings
+) -> tuple[ScoredPredictor, Selection]:
+    options = score_predictors(data, candidates, settings)
+    chosen = _choose(data, options, metric, rule=settings.choose)
+    baseline, simplest, *_ = sorted(options, key=lambda option: option.complexity)
+
+    task = data.task
+    training_loss = partial(training_score, data, candidates, metric=task.loss_metric)
+    validation_loss = partial(task.score, task.loss_metric, data.y[data.validated])
+    selection = Selection(
+        name=chosen.name,
+        weights=chosen.weights,
+        refitted=data.ordered if settings.refit is None else settings.refit,
+        leaderboard=leaderboard(data, candidates, options, chosen.name, metric),
+        baseline=baseline.predictor,
+        simplest=simplest.name,
+        simplest_scores=simplest.scores,
+        training_skill=_skill(training_loss(chosen), training_loss(baseline)),
+        validation_skill=_skill(validation_loss(chosen.scores), validation_loss(baseline.scores)),
+    )
+    return chosen, selection
+
+
+def _skill(loss: float, baseline_loss: float) -> float:
+    return 1 - loss / max(baseline_loss, 1e-300)
+
+
+def _choose(
+    data: TrainingData, options: list[ScoredPredictor], metric: str, rule: str
+) -> ScoredPredictor:
+    by_name = {option.name: option for option in options}
+    if rule in by_name:
+        return by_name[rule]
+    if rule not in ("best", "simplest"):
+        hint = suggestion(rule, ["best", "simplest", *by_name])
+        raise AssayError(f'ensembles.choose names "{rule}", which was not fitted. {hint}')
+    skilled = [option for option in options if option.kind != "baseline"]
+    by_fold = {
+        option.name: direction(metric) * fold_scores(data, metric, option.scores)
+        for option in skilled
+    }
+    best = max(skilled, key=lambda option: by_fold[option.name].mean())
+    if rule == "best":
+        return best
+    # The one-standard-error rule.
+    floor = by_fold[best.name].mean() - standard_error(by_fold[best.name])
+    close = [option for option in skilled if by_fold[option.name].mean() >= floor]
+    return min(close, key=lambda option: (option.complexity, -by_fold[option.name].mean()))
+
+
+def refit(
+    data: TrainingData, predictor: Predictor, candidates: list[Candidate], fitter: Fitter, seed: int
+) -> tuple[Predictor, FitLog]:
+    """Each member once more, on all training rows. One that cannot be keeps its fold models."""
+    by_name = {candidate.name: candidate for candidate in candidates}
+    jobs = [_refit_job(by_name[member.name], seed) for member in predictor.members]
+    outcomes, log = fitter.run(data, jobs)
+    members = []
+    for member, fit in zip(predictor.members, outcomes, strict=True):
+        if isinstance(fit, FoldFit) and not fit.cut_short:
+            member = replace(member, models=[fit.model])
+        elif fitter.out_of_time:
+            log += FitLog(cuts=[f"the refit of {member.name}"])
+        members.append(member)
+    return replace(predictor, members=members), log
+
+
+def _refit_job(candidate: Candidate, seed: int) -> FitJob:
+    """No rows are left to stop on, so it trains for as long as its folds did on average."""
+    by_fold = [fit.rounds for fit in candidate.fits if fit.rounds]
+    rounds = round(np.mean(by_fold)) if by_fold else None
+    return FitJob(candidate.spec, fold=None, seed=seed, rounds=rounds)

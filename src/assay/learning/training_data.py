@@ -1,0 +1,83 @@
+"""The training rows as arrays, with their folds."""
+
+import hashlib
+from dataclasses import dataclass, field
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from assay.learning.encoding import MAX_ONE_HOT
+from assay.learning.shape import TableShape
+from assay.tables.sampling import balanced_sample
+from assay.tables.splitting.subsets import Fold, Subset, fold_rows
+from assay.tasks.base import Task
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingData:
+    task: Task
+    x: np.ndarray
+    y: np.ndarray
+    levels: np.ndarray  # of each column; 0 for a number
+    units: np.ndarray
+    fold: np.ndarray
+    ordered: bool
+    # Work that several candidates share within one fold.
+    shared: dict[object, np.ndarray] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, train: Subset) -> "TrainingData":
+        """The same object for the same rows, so that all stages share its digest and its work."""
+        if train not in _KNOWN:
+            schema = train.table.schema
+            _KNOWN[train] = cls(
+                task=schema.task,
+                x=train.table.x,
+                y=train.table.y,
+                levels=np.array([len(column.levels) for column in schema.features]),
+                units=train.units,
+                fold=train.fold,
+                ordered=train.ordered,
+            )
+        return _KNOWN[train]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, TrainingData) and other.digest == self.digest
+
+    @cached_property
+    def folds(self) -> list[Fold]:
+        return fold_rows(self.fold, self.ordered)
+
+    @cached_property
+    def validated(self) -> np.ndarray:
+        """The rows that have out-of-fold scores, in the order of those scores."""
+        return np.concatenate([fold.valid for fold in self.folds])
+
+    @cached_property
+    def digest(self) -> str:
+        """Stored as the key of a `torchrun` candidate, so the way it is made must not change."""
+        digest = hashlib.sha256(repr((self.task, self.x.shape, self.ordered)).encode())
+        for array in (self.x, self.y, self.levels, self.units, self.fold):
+            digest.update(np.ascontiguousarray(array).data)
+        return digest.hexdigest()
+
+    @cached_property
+    def shape(self) -> TableShape:
+        categories = int(np.count_nonzero(self.levels))
+        return TableShape(
+            task=self.task,
+            rows=int(np.mean([len(fold.train) for fold in self.folds])),
+            numbers=len(self.levels) - categories,
+            categories=categories,
+            width=int(self.levels.clip(1, MAX_ONE_HOT).sum()),
+            folds=len(self.folds),
+            skewed_target=self.task.suits_a_log(self.y),
+        )
+
+    def balanced_sample(self, rows: np.ndarray, size: int) -> np.ndarray:
+        """Some of these rows. Rare classes are kept whole: a plain sample might hold no defect."""
+        return rows[balanced_sample(self.task.class_numbers(self.y[rows]), size)]
+
+
+_KNOWN: WeakKeyDictionary[Subset, TrainingData] = WeakKeyDictionary()

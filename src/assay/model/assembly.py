@@ -1,0 +1,115 @@
+"""From the chosen predictor to a model that carries all it needs, using no test row."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from assay.learning.candidates import fold_scores, standard_error
+from assay.learning.predictor import Predictor
+from assay.learning.training_data import TrainingData
+from assay.model.fingerprint import TrainingFingerprint
+from assay.model.model import Model
+from assay.model.reference import DriftReference, ValidationEstimate
+from assay.parameters.sections import EvaluationSettings
+from assay.parameters.versions import VersionSettings
+from assay.statistics.conformal import ConformalIntervals
+from assay.statistics.drift import Distribution
+from assay.statistics.importance import promising_columns
+from assay.statistics.novelty import fit_novelty
+from assay.storage import stored
+from assay.tables.sampling import thinned
+from assay.tables.splitting.subsets import Subset
+from assay.tables.typing.schema import Column
+from assay.thresholds.choice import choose_operating_point
+from assay.thresholds.policy import Policy
+from assay.thresholds.table import ValidationScores
+
+REFERENCE_ROWS = 20_000
+# Under a time split, the earlier folds' models knew too little to speak for the final one.
+LATEST_SHARE = 0.6
+
+
+@stored("OutOfFold")
+@dataclass(frozen=True)
+class OutOfFold:
+    """The validated training rows, with the scores and marks that they got when held out."""
+
+    rows: Subset
+    scores: np.ndarray
+    unfamiliar: np.ndarray
+
+
+def assemble(
+    train: Subset, scores: np.ndarray, predictor: Predictor, settings: VersionSettings
+) -> tuple[Model, OutOfFold]:
+    """`scores` are the predictor's out-of-fold ones. The model has no threshold yet."""
+    data, schema = TrainingData.of(train), train.table.schema
+    ordinary = data.task.ordinary(data.y)
+    novelty, unfamiliar = fit_novelty(data.x, schema.features, ordinary, data.folds)
+    held = OutOfFold(train.take(data.validated), scores, unfamiliar[data.validated])
+    model = Model(
+        schema=schema,
+        predictor=predictor,
+        novelty=novelty,
+        reference=_drift_reference(data, schema.features, held),
+        fingerprint=TrainingFingerprint.of(train),
+        typical=_typical_values(data, schema.features, scores),
+        settings=settings,
+        intervals=_intervals(data, scores) if data.task.has_intervals else None,
+    )
+    return model, held
+
+
+def _sample(rows: np.ndarray) -> np.ndarray:
+    return thinned(rows, REFERENCE_ROWS)
+
+
+def _drift_reference(data: TrainingData, features: list[Column], held: OutOfFold) -> DriftReference:
+    columns = [
+        Distribution.fit(values, _sample(data.units), categorical=column.kind == "category")
+        for column, values in zip(features, _sample(data.x).T, strict=True)
+    ]
+    units, metric = _sample(held.rows.units), data.task.comparison_metric
+    score = data.task.monitored_score(_sample(held.scores))
+    by_fold = fold_scores(data, metric, held.scores)
+    return DriftReference(
+        columns=columns,
+        score=Distribution.fit(score, units, categorical=False),
+        unfamiliar=Distribution.fit(
+            _sample(held.unfamiliar).astype(float), units, categorical=True
+        ),
+        estimate=ValidationEstimate(metric, float(by_fold.mean()), standard_error(by_fold)),
+    )
+
+
+def _typical_values(
+    data: TrainingData, features: list[Column], scores: np.ndarray
+) -> dict[int, float]:
+    ordinary = _sample(data.x)[data.task.ordinary(_sample(data.y))]
+    typical = {}
+    for index in promising_columns(data.x[_sample(data.validated)], _sample(scores), features):
+        values = ordinary[:, index]
+        filled = pd.Series(values[np.isfinite(values)])
+        takes_mode = features[index].kind == "category" and len(filled)
+        typical[index] = float(filled.mode().iloc[0] if takes_mode else filled.median())
+    return typical
+
+
+def _intervals(data: TrainingData, scores: np.ndarray) -> ConformalIntervals:
+    y = data.y[data.validated]
+    count = math.ceil(LATEST_SHARE * len(y)) if data.ordered else len(y)
+    return ConformalIntervals.fit(y[-count:], scores[-count:, 0])
+
+
+def set_threshold(
+    model: Model, held: OutOfFold, settings: EvaluationSettings
+) -> tuple[Model, pd.DataFrame]:
+    """The model with its operating point, and the table of all points."""
+    if not model.task.has_threshold:
+        return model, pd.DataFrame(columns=["threshold"])
+    rows = ValidationScores(held.rows.table.y, held.scores[:, 1], held.unfamiliar, held.rows.units)
+    policy = Policy.parse(settings.threshold)
+    point, table = choose_operating_point(rows, policy, settings.confidence, settings.defect_rate)
+    return replace(model, operating_point=point), table

@@ -1,0 +1,1 @@
+"""Whether new rows are still like the rows that a model learned from."""

@@ -1,0 +1,1 @@
+"""Settings: their types, the flags that set them, and how their layers merge."""

@@ -1,0 +1,157 @@
+"""What a result means, in figures and sentences. Every page is filled from this."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from assay.evaluation.result import EvaluationResult
+from assay.report import diagnoses
+from assay.report.by_task import TASK_REPORTS
+from assay.report.headline import Headline
+from assay.statistics import slices
+from assay.text.wording import counted, figure, metric_title, span
+from assay.thresholds.policy import DEFAULT_POLICY
+
+WHY_THIS_THRESHOLD = {
+    DEFAULT_POLICY: "is only the default, the highest F1. It knows nothing of the plant's costs: "
+    "give them with `assay threshold cost:MISS,FALSE_CALL`",
+    "fixed": "was fixed by hand, not derived from the plant's costs",
+    "cost": "comes from the plant's costs: {0:g} for a miss and {1:g} for a false call",
+    "capacity": "keeps the share sent to review within the plant's capacity of {0:.1%}",
+    "recall": "was chosen to catch at least {0:.1%} of new defects while the process is stable",
+    "precision": (
+        "was chosen so that at least {0:.1%} of the flags are right while the process is stable"
+    ),
+}
+
+
+class ReportContext:
+    def __init__(self, result: EvaluationResult) -> None:
+        self.result = result
+        self.training = result.training
+        self.held = result.archive.held
+        self.test = result.archive.test
+        self.schema = result.model.schema
+        self.task = result.model.task
+        self.task_report = TASK_REPORTS[self.task.name]
+        self.unit = result.verdict.settings["unit"]
+
+    @cached_property
+    def headline(self) -> Headline:
+        return self.task_report.headline(self.result)
+
+    @property
+    def verdict(self) -> str:
+        return "Fit for use" if self.result.verdict.passed else "Not fit for use"
+
+    @property
+    def model_in_words(self) -> str:
+        selection = self.training.selection
+        if len(selection.weights) == 1 and selection.name in selection.weights:
+            return selection.name
+        members = sorted(selection.weights.items(), key=lambda pair: -pair[1])
+        listed = ", ".join(f"{name} {weight:.0%}" for name, weight in members)
+        return f"{selection.name} of {listed}"
+
+    @property
+    def test_figure(self) -> str:
+        metric, test = self.result.verdict.metric, self.result.holdout
+        return (
+            f"{metric_title(metric)} {figure(test.metrics[metric])} (95% interval "
+            f"{span(test.intervals[metric])}), baseline {figure(test.baseline[metric])}"
+        )
+
+    @property
+    def test_use(self) -> str:
+        test = self.result.holdout
+        times = "for the first time" if test.uses == 1 else f"{test.uses} times so far"
+        return f"{counted(test.metrics['rows'], 'test row')}, used {times}"
+
+    @property
+    def threshold(self) -> str | None:
+        if (point := self.result.model.operating_point) is None:
+            return None
+        reason = WHY_THIS_THRESHOLD[point.policy.kind].format(*point.policy.figures)
+        if point.shortfall:
+            reason = f"is the nearest to {point.policy}, which cannot be met"
+        return f"The threshold of {figure(point.threshold)} {reason}."
+
+    @property
+    def costs(self) -> str | None:
+        points = self.result.threshold_table
+        if "cost" not in points:
+            return None
+        chosen = points.loc[points["chosen"], "cost"].iloc[0]
+        everything, nothing = points["cost"].iloc[[0, -1]]
+        return (
+            f"Expected cost for {counted(1000, self.unit)}: {figure(1000 * chosen)}, against "
+            f"{figure(1000 * everything)} for reviewing everything and {figure(1000 * nothing)} "
+            "for reviewing nothing."
+        )
+
+    @property
+    def summary(self) -> dict[str, str]:
+        lines = {
+            "Model": self.model_in_words,
+            "Test": f"{self.test_figure}, on {self.test_use}",
+            "Errors": self.headline.counts,
+            "Threshold": self.threshold,
+            "Cost": self.costs,
+        }
+        return {label: text for label, text in lines.items() if text}
+
+    @property
+    def details(self) -> dict[str, Any]:
+        return self.task.details(self.test.table.y, self.result.holdout.scores)
+
+    @cached_property
+    def errors(self) -> np.ndarray:
+        held = self.held
+        return self.task.errors(held.rows.table.y, held.scores, self.result.model.threshold)
+
+    @cached_property
+    def slices(self) -> pd.DataFrame:
+        return slices.error_slices(self.held.rows, self.errors)
+
+    @property
+    def slices_in_words(self) -> str:
+        clear = self.slices[self.slices["beyond_chance"].astype(bool)]
+        if clear.empty:
+            return "No slice has more errors than chance explains."
+        worst = clear.iloc[0]
+        return (
+            f"{counted(len(clear), 'slice')} with more errors than chance explains. The clearest "
+            f'is "{worst["column"]}" {worst["slice"]}: {worst["rows"] / len(self.errors):.0%} of '
+            f"the rows and {worst['error_share']:.0%} of the error."
+        )
+
+    @cached_property
+    def worst_errors(self) -> pd.DataFrame:
+        held = self.held
+        return slices.worst_errors(self.task, held.rows, held.scores, self.result.model.threshold)
+
+    @cached_property
+    def diagnoses(self) -> dict[str, str]:
+        curves = self.training.curves
+        return {
+            "validation_curve": diagnoses.of_capacity(curves),
+            "learning_curve": diagnoses.of_rows(curves),
+            "loss_curve": diagnoses.of_rounds(curves),
+            "tuning": diagnoses.of_tuning(self.training.trials),
+        }
+
+    @property
+    def test_table(self) -> list[list[str]]:
+        test = self.result.holdout
+        return [
+            [
+                metric_title(name),
+                figure(test.metrics[name]),
+                span(interval),
+                figure(test.baseline[name]),
+                span(test.over_baseline[name]),
+            ]
+            for name, interval in test.intervals.items()
+        ]

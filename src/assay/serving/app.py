@@ -1,0 +1,86 @@
+"""A scoring server that speaks the protocol of `mlflow models serve`, with less overhead."""
+
+import json
+from io import BytesIO
+
+import pandas as pd
+from fastapi import FastAPI, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import JSONResponse
+
+from assay.errors import AssayError
+from assay.model.model import Model
+from assay.storage.files import as_json
+from assay.tables.formats.layout import RawTable
+from assay.tables.formats.reading import TableFile
+
+MAX_BYTES = 100 * 2**20
+NAME = "The request"
+
+
+def scoring_app(model: Model) -> FastAPI:
+    # FastAPI's own documentation pages load scripts from the internet.
+    app = FastAPI(openapi_url=None)
+
+    @app.get("/ping")
+    @app.get("/health")
+    def health() -> Response:
+        return Response("\n")
+
+    @app.get("/")
+    @app.get("/schema")
+    def schema() -> JSONResponse:
+        return JSONResponse(model.schema.contract())
+
+    @app.post("/invocations")
+    async def invocations(request: Request) -> Response:
+        body = bytearray()
+        async for piece in request.stream():
+            body += piece
+            if len(body) > MAX_BYTES:
+                return _refusal(f"{NAME} is over {MAX_BYTES:,} bytes. Use `assay predict`.", 413)
+        is_csv = request.headers.get("content-type", "").startswith("text/csv")
+        try:
+            return await run_in_threadpool(_answer, model, bytes(body), is_csv)
+        except AssayError as error:
+            return _refusal(str(error), 400)
+
+    return app
+
+
+def _refusal(message: str, status: int) -> Response:
+    return JSONResponse({"error_code": "BAD_REQUEST", "message": message}, status)
+
+
+def _answer(model: Model, body: bytes, is_csv: bool) -> Response:
+    if is_csv:
+        predictions = model.predict_file(TableFile(BytesIO(body), NAME))
+    else:
+        table, explain = _parse(body)
+        predictions = model.predict_table(table, explain=explain)
+    names, rows = predictions.columns.tolist(), predictions.to_numpy(object, na_value=None).tolist()
+    records = [dict(zip(names, row, strict=True)) for row in rows]
+    return Response(as_json({"predictions": records}), media_type="application/json")
+
+
+def _parse(body: bytes) -> tuple[RawTable, bool]:
+    try:
+        request = json.loads(body)
+        match request:
+            case {"dataframe_split": {"columns": list(columns), "data": list(rows)}}:
+                frame = pd.DataFrame(rows, columns=columns, dtype=object)
+            case (
+                {"dataframe_records": list(rows)}
+                | {"instances": list(rows)}
+                | {"inputs": list(rows)}
+            ):
+                frame = pd.DataFrame([dict(row) for row in rows], dtype=object)
+            case _:
+                raise ValueError("it has neither a list of records nor columns with data")
+        explain = bool(request.get("params", {}).get("explain"))
+    except (ValueError, TypeError, AttributeError, RecursionError) as error:
+        raise AssayError(
+            f'{NAME} must be CSV with Content-Type: text/csv, or JSON with "dataframe_records" or '
+            f'"dataframe_split": {error}.'
+        ) from None
+    return RawTable.of(frame, NAME), explain

@@ -1,0 +1,1 @@
+"""Confidence and prediction intervals, drift, novelty, error slices and importance."""

@@ -1,0 +1,110 @@
+"""95% intervals for any metric, from a Bayesian bootstrap over units.
+
+A plain bootstrap is far too sure of itself with ten defects or no misses. So one end of each
+interval is drawn with the worst plausible row added, and the other with the best. For a simple
+proportion of independent rows that gives exactly the Clopper-Pearson interval.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri, stdtrit
+
+from assay.tables.splitting.units import blocks
+from assay.tasks.base import ExtraRows, Task
+from assay.tasks.metrics import BOUNDS, COUNTS, Draws, Weights, direction
+
+DRAWS = 1000
+LOWER_TAIL, UPPER_TAIL = 0.025, 0.975
+MAX_EXTRA_ROWS = 2
+MAX_UNITS = 400
+MIN_UNITS = 4
+
+Interval = list[float]
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    scores: np.ndarray
+    threshold: float
+
+
+class Bootstrap:
+    """The draws for one model on some rows. Rivals are measured under the same weights."""
+
+    def __init__(
+        self, task: Task, y: np.ndarray, units: np.ndarray, model: Predictions, seed: int = 0
+    ) -> None:
+        self.task, self.y, self.model = task, y, model
+        random = np.random.default_rng(seed)
+        unit = pd.factorize(units)[0]
+        if unit.max() + 1 < MIN_UNITS:
+            unit = blocks(np.arange(len(y)), size=len(y) / MIN_UNITS)
+        # Pooling independent units leaves the variance of their sum as it is.
+        self.unit = random.permutation(unit.max() + 1)[unit] % MAX_UNITS
+        count = self.unit.max() + 1
+        # With few units the spread is itself uncertain, as in Student's t.
+        t_over_normal = stdtrit(count - 1, UPPER_TAIL) / ndtri(UPPER_TAIL)
+        self.widening = t_over_normal * np.sqrt((count + 1) / (count - 1))
+        self.draws = random.exponential(size=(DRAWS, count + MAX_EXTRA_ROWS))
+        self.extremes = task.extremes(y, model.scores)
+        self._drawn: dict[Predictions, list[Draws]] = {}
+
+    def intervals(self, rival: Predictions | None = None) -> dict[str, Interval]:
+        """For the model's metrics, or for the rival's."""
+        predictions = rival or self.model
+        ends = self._ends(self._sides(predictions), self._measure(predictions))
+        return {name: both.clip(*BOUNDS.get(name, (0, 1))).tolist() for name, both in ends.items()}
+
+    def differences(self, rival: Predictions) -> dict[str, Interval]:
+        """Intervals for the model's metric minus the rival's."""
+        sides = list(map(_minus, self._sides(self.model), self._sides(rival)))
+        ends = self._ends(sides, _minus(self._measure(self.model), self._measure(rival)))
+        return {name: both.tolist() for name, both in ends.items()}
+
+    def _measure(self, predictions: Predictions) -> dict[str, float]:
+        return self.task.measure(self.y, predictions.scores, predictions.threshold)
+
+    def _sides(self, predictions: Predictions) -> list[Draws]:
+        """The draws with the worst plausible rows added, and with the best."""
+        if predictions not in self._drawn:
+            self._drawn[predictions] = [self._draw(predictions, extra) for extra in self.extremes]
+        return self._drawn[predictions]
+
+    def _draw(self, predictions: Predictions, extra: ExtraRows) -> Draws:
+        extra_units = self.unit.max() + 1 + np.arange(len(extra.rows))
+        extra_scores = predictions.scores[extra.rows]
+        if predictions is self.model:
+            extra_scores = self.task.across_threshold(extra_scores, predictions.threshold)
+        return self.task.draws(
+            np.concatenate([self.y, extra.y]),
+            np.concatenate([predictions.scores, extra_scores]),
+            predictions.threshold,
+            Weights(np.concatenate([self.unit, extra_units]), self.draws),
+        )
+
+    def _ends(self, sides: list[Draws], measured: dict[str, float]) -> dict[str, np.ndarray]:
+        intervals = {}
+        for name, value in measured.items():
+            if name in COUNTS:
+                continue
+            draws = [side[name] for side in sides]
+            below, above = np.quantile(draws, [LOWER_TAIL, UPPER_TAIL], axis=1) - value
+            # The measured value always lies inside its interval.
+            reach = np.array([below.min(initial=0), above.max(initial=0)])
+            intervals[name] = value + self.widening * reach
+        return intervals
+
+
+def _minus(ours: dict[str, Any], theirs: dict[str, Any]) -> dict[str, Any]:
+    return {name: ours[name] - theirs[name] for name in ours}
+
+
+def clearly_better(metric: str, difference: Interval) -> bool:
+    return min(direction(metric) * end for end in difference) > 0
+
+
+def clearly_worse(metric: str, difference: Interval) -> bool:
+    return max(direction(metric) * end for end in difference) < 0

@@ -1,0 +1,33 @@
+"""All that is known about the data before any model is fitted."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from assay.storage import stored
+from assay.tables.checks.audit import audit, profile
+from assay.tables.checks.rows import row_findings
+from assay.tables.findings import Finding
+from assay.tables.splitting.subsets import Split, Subset
+from assay.tables.typing.typed_table import TypedTable
+
+
+@stored("DataReview")
+@dataclass(frozen=True)
+class DataReview:
+    profile: pd.DataFrame
+    split: Split
+    audit: pd.DataFrame
+    findings: list[Finding]
+
+    @property
+    def groups_cross(self) -> bool:
+        """Whether any test row's group was also learned from."""
+        return "groups_shared" in self.audit and bool(self.audit["groups_shared"].iloc[-1])
+
+
+def review(
+    typed: TypedTable, split: Split, train: Subset, test: Subset, leaks: list[Finding]
+) -> DataReview:
+    findings = [*leaks, *typed.findings, *split.findings, *row_findings(split, train, test)]
+    return DataReview(profile(typed), split, audit(train, test), findings)

@@ -1,0 +1,69 @@
+"""Reading one sheet of an Excel workbook."""
+
+import re
+import zipfile
+from typing import BinaryIO
+
+import pandas as pd
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
+
+from assay.errors import AssayError, quoted
+from assay.parameters.sections import ReadingSettings
+from assay.tables.formats.layout import HEAD_ROWS, Layout, find_layout
+from assay.tables.limits import MAX_WORKBOOK_BYTES, MAX_WORKBOOK_CELLS, check_limit
+
+_SAVE_AS_CSV = "Save the table alone as CSV."
+
+
+def read_sheet(file: BinaryIO, name: str, settings: ReadingSettings) -> tuple[pd.DataFrame, Layout]:
+    try:
+        if zipfile.is_zipfile(file):
+            _check_size(zipfile.ZipFile(file), name)
+        file.seek(0)
+        workbook = CalamineWorkbook.from_filelike(file)
+        sheet = _choose_sheet(workbook, name, settings.sheet)
+        rows = _cells(workbook, sheet).to_python(skip_empty_area=False)
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise AssayError(f"{name} does not open as a workbook ({error}). {_SAVE_AS_CSV}") from error
+    layout = find_layout(rows[: HEAD_ROWS + (settings.header_row or 0)], name, settings.header_row)
+    if len(workbook.sheet_names) > 1 and settings.sheet is None:
+        layout.notes.append(f'Read the sheet "{sheet}". Set reading.sheet for another.')
+    cells = pd.DataFrame(rows[layout.first_data_row :], columns=layout.headers, dtype=object)
+    return cells.mask(cells == "").infer_objects(), layout
+
+
+def _cells(workbook: CalamineWorkbook, sheet: str) -> CalamineSheet:
+    return workbook.get_sheet_by_name(sheet, load_merged_cells=False)
+
+
+def _check_size(archive: zipfile.ZipFile, name: str) -> None:
+    unpacked = sum(member.file_size for member in archive.infolist())
+    check_limit(name, unpacked, MAX_WORKBOOK_BYTES, "bytes when unpacked", _SAVE_AS_CSV)
+    # A sheet is held as a full grid, so one stray cell far away would exhaust the memory.
+    for member in archive.namelist():
+        with archive.open(member) as part:
+            corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', part.read(4096))
+        if corner:
+            cells = _column_number(corner[1].decode()) * int(corner[2])
+            check_limit(name, cells, MAX_WORKBOOK_CELLS, "cells", _SAVE_AS_CSV)
+
+
+def _column_number(letters: str) -> int:
+    """1 for A, and 27 for AA."""
+    number = 0
+    for letter in letters:
+        number = 26 * number + ord(letter) - ord("A") + 1
+    return number
+
+
+def _choose_sheet(workbook: CalamineWorkbook, name: str, wanted: int | str | None) -> str:
+    """The sheet that was asked for, else the first that holds more than a cover note."""
+    sheets = workbook.sheet_names
+    if wanted is None:
+        loaded = (_cells(workbook, sheet) for sheet in sheets)
+        return next((s.name for s in loaded if s.height > 1 and s.width > 1), sheets[0])
+    if str(wanted) in sheets:
+        return str(wanted)
+    if str(wanted).isdigit() and 1 <= int(wanted) <= len(sheets):
+        return sheets[int(wanted) - 1]
+    raise AssayError(f'{name} has no sheet "{wanted}". Set reading.sheet to {quoted(sheets)}.')

@@ -1,0 +1,24 @@
+"""Taking fewer rows, the same ones every time."""
+
+import numpy as np
+
+
+def thinned(rows: np.ndarray, most: int) -> np.ndarray:
+    """At most `most` rows, at even steps."""
+    return rows[:: len(rows) // most + 1]
+
+
+def shuffled_sample(count: int, size: int) -> np.ndarray:
+    """The indices of at most `size` of `count` rows."""
+    return balanced_sample(np.zeros(count, int), size)
+
+
+def balanced_sample(classes: np.ndarray, size: int) -> np.ndarray:
+    """The indices of at most `size` rows, thinning common classes before rare ones."""
+    order = np.random.default_rng(0).permutation(len(classes))
+    if len(classes) > size:
+        by_class = order[np.argsort(classes[order], kind="stable")]
+        class_starts = np.searchsorted(classes[by_class], classes[by_class])
+        rank_in_class = np.arange(len(classes)) - class_starts
+        order = by_class[np.argsort(rank_in_class, kind="stable")]
+    return np.sort(order[:size])

@@ -1,0 +1,1 @@
+"""Which rows are learned from, which validate and which test."""

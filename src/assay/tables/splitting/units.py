@@ -1,0 +1,89 @@
+"""Units: the sets of rows that are not independent, and so must never be parted by a split."""
+
+import numpy as np
+import pandas as pd
+
+NEIGHBOUR_BLOCKS = 100
+# Neighbours count as alike when they differ by less than this share of what any two rows do.
+ALIKE_BELOW = 0.75
+NEIGHBOUR_ROWS, NEIGHBOUR_COLUMNS = 20_000, 200  # that are looked at for it
+MIN_NEIGHBOUR_ROWS = 200
+ALIKE_COLUMN_SHARE = 0.35
+# Equal rows are copies only if the columns' values allow this many combinations for each row.
+COMBINATIONS_PER_ROW = 10
+
+
+def row_hashes(x: np.ndarray) -> np.ndarray:
+    return pd.util.hash_pandas_object(pd.DataFrame(x, copy=False), index=False).to_numpy()
+
+
+def repeats_are_natural(x: np.ndarray) -> bool:
+    """With few possible combinations of values, equal rows are separate parts and no copies."""
+    combinations = 1
+    for column in x.T:
+        combinations *= len(pd.unique(column))
+        if combinations > COMBINATIONS_PER_ROW * len(x):
+            return False
+    return True
+
+
+def copy_units(x: np.ndarray) -> np.ndarray:
+    return np.arange(len(x)) if repeats_are_natural(x) else pd.factorize(row_hashes(x))[0]
+
+
+def group_units(groups: pd.Series, fallback: np.ndarray) -> np.ndarray:
+    """Rows with no group keep their fallback unit."""
+    codes = pd.factorize(groups)[0]
+    return pd.factorize(np.where(codes >= 0, codes, -1 - fallback))[0]
+
+
+def blocks(units: np.ndarray, size: float) -> np.ndarray:
+    """Join consecutive units into blocks of about `size` rows."""
+    codes = pd.factorize(units)[0]
+    counts = np.bincount(codes)
+    return ((np.cumsum(counts) - counts) // max(size, 1)).astype(int)[codes]
+
+
+def periods(units: np.ndarray) -> np.ndarray:
+    """Blocks of rows that are in order of time. Both their length and their number grow."""
+    return blocks(units, np.sqrt(len(units)) / 2)
+
+
+def neighbour_likeness(x: np.ndarray, strata: np.ndarray) -> float:
+    """The distance between consecutive rows, as a share of that between any two of one stratum.
+
+    A low quantile over the columns is taken, so that a table sorted by one does not count.
+    """
+    ranks = pd.DataFrame(x[:, :NEIGHBOUR_COLUMNS]).rank(pct=True)
+    by_stratum = ranks.groupby(strata)
+    variance = (ranks - by_stratum.transform("mean")).pow(2).mean()
+    # The mean squared difference of any two rows is twice the variance.
+    ratios = by_stratum.diff().pow(2).mean() / (2 * variance)
+    ratios = ratios[variance > 1e-6].dropna()
+    if len(ratios) < 3 or len(ranks) < MIN_NEIGHBOUR_ROWS:
+        return 1.0
+    return float(np.quantile(ratios, ALIKE_COLUMN_SHARE))
+
+
+def intraclass_correlation(values: np.ndarray, units: np.ndarray) -> float:
+    """How alike the values within a unit are, from 0 to 1."""
+    codes = pd.factorize(units)[0]
+    centred, sizes = values - values.mean(), np.bincount(codes)
+    pairs, squares = np.sum(sizes * (sizes - 1)), np.sum(centred**2)
+    if not pairs or not squares:
+        return 0.0
+    products = np.sum(np.bincount(codes, centred) ** 2) - squares
+    return float(np.clip(products / pairs / (squares / len(values)), 0, 1))
+
+
+def unit_mates(units: np.ndarray) -> float:
+    """With how many other rows a row shares its unit, on average."""
+    sizes = np.bincount(pd.factorize(units)[0])
+    return np.sum(sizes**2) / len(units) - 1
+
+
+def effective_rows(units: np.ndarray, correlation: float) -> float:
+    """How many independent rows these are worth (Kish's design effect)."""
+    if not len(units):
+        return 0
+    return len(units) / (1 + unit_mates(units) * correlation)

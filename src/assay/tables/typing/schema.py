@@ -1,0 +1,186 @@
+"""The contract between a model and its input: what each column is, decided once in training."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from assay.errors import AssayError, closest, quoted
+from assay.storage import stored
+from assay.tables.formats.layout import RawTable
+from assay.tables.typing.derived import derive
+from assay.tables.typing.numbers import NumberReader, capped
+from assay.tasks import TASKS
+from assay.tasks.base import Task
+from assay.text.names import GAPS, POSSIBLE_GAPS, label_key, match_headers, tidy
+
+Kind = Literal["number", "category", "date", "text"]
+Role = Literal["feature", "id", "group", "time", "target", "unusable"]
+
+UNSEEN = -1.0
+
+
+@stored("Column")
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: Kind
+    role: Role
+    reason: str = ""
+    levels: list[str] = field(default_factory=list)
+    # Text that stood in this numeric column in training, and is therefore a gap and no error.
+    tolerated: list[str] = field(default_factory=list)
+    formula: str | None = None
+
+    @cached_property
+    def _code_of_key(self) -> dict[str, float]:
+        gaps = dict.fromkeys(GAPS + POSSIBLE_GAPS, np.nan)
+        return gaps | {label_key(level): float(code) for code, level in enumerate(self.levels)}
+
+    def codes(self, cells: pd.Series) -> np.ndarray:
+        """Each cell's index among the levels: NaN for a gap, UNSEEN for anything new."""
+        indices, values = pd.factorize(cells.array)
+        known = [self._code_of_key.get(label_key(value), UNSEEN) for value in values]
+        # pandas gives a gap the index -1, which takes the last entry.
+        return np.array([*known, np.nan])[indices]
+
+    def show(self, value: float) -> str:
+        if np.isnan(value):
+            return "empty"
+        if self.kind == "number":
+            return f"{value:,.0f}" if 1000 <= abs(value) < 1e9 else f"{value:.4g}"
+        return self.levels[int(value)] if value != UNSEEN else "a new category"
+
+
+@stored("Schema")
+@dataclass(frozen=True)
+class Schema:
+    columns: list[Column]
+    task_name: str
+    # The classes as predictions spell them (the positive one last), and each target level's class.
+    labels: list[str]
+    class_of_level: list[int]
+    # How the training file was written. These settle only what a later file leaves open.
+    delimiter: str | None = None
+    decimal: str | None = None
+    day_first: bool | None = None
+
+    @cached_property
+    def task(self) -> Task:
+        return TASKS[self.task_name](self.labels)
+
+    def with_role(self, *roles: Role) -> list[Column]:
+        return [column for column in self.columns if column.role in roles]
+
+    def name_of(self, role: Role) -> str | None:
+        return next((column.name for column in self.with_role(role)), None)
+
+    @cached_property
+    def target(self) -> Column:
+        return self.with_role("target")[0]
+
+    @property
+    def defect(self) -> str:
+        """What to call a positive row. A label such as 1 or yes says nothing by itself."""
+        label = self.labels[-1]
+        return self.target.name if label_key(label) in ("1", "true", "yes", "y") else label
+
+    @cached_property
+    def features(self) -> list[Column]:
+        return self.with_role("feature")
+
+    @cached_property
+    def inputs(self) -> list[Column]:
+        """The features that a table must bring. The others are derived from them."""
+        return [column for column in self.features if not column.formula]
+
+    @cached_property
+    def input_names(self) -> list[str]:
+        return [column.name for column in self.inputs]
+
+    @cached_property
+    def passed_through(self) -> list[str]:
+        return [column.name for column in self.with_role("id", "group", "time")]
+
+    def contract(self) -> dict[str, Any]:
+        return {
+            "required_feature_columns": self.input_names,
+            "feature_dtypes": {column.name: column.kind for column in self.inputs},
+            "optional_id_columns": self.passed_through,
+            "forbidden_columns": [self.target.name],
+            "derived_columns": {c.name: c.formula for c in self.features if c.formula},
+        }
+
+    def matrix(self, table: RawTable, decimal: str | None = None) -> np.ndarray:
+        """The features as numbers, one column each, with categories as their codes."""
+        headers, cells = self._find_inputs(table), table.cells
+        x = np.empty((len(cells), len(self.features)))
+        index_of = {column.name: index for index, column in enumerate(self.features)}
+        numeric = {
+            headers[column.name]: column for column in self.inputs if column.kind == "number"
+        }
+        dtypes = dict(zip(cells.columns.tolist(), cells.dtypes.tolist(), strict=True))
+
+        # Columns that already hold numbers go in one step, which keeps a wide row quick.
+        ready = [header for header in numeric if dtypes[header].kind in "iuf"]
+        block = cells[ready].to_numpy(float, na_value=np.nan)
+        x[:, [index_of[numeric[header].name] for header in ready]] = capped(block)
+        reader = self.number_reader(table, list(numeric), decimal)
+        for header in numeric.keys() - set(ready):
+            x[:, index_of[numeric[header].name]] = _numbers(reader, header, numeric[header])
+
+        def feature(name: str) -> np.ndarray:
+            spelled = match_headers([name], index_of)[name]
+            return x[:, index_of[spelled]]
+
+        for index, column in enumerate(self.features):
+            if column.formula:
+                x[:, index] = derive(column.name, column.formula, feature, len(x))
+            elif column.kind == "category":
+                x[:, index] = column.codes(cells[headers[column.name]])
+        return x
+
+    def targets(self, table: RawTable, decimal: str | None = None) -> np.ndarray:
+        """The target as numbers or class numbers, NaN where it is absent or unknown."""
+        header = match_headers([self.target.name], table.cells.columns).get(self.target.name)
+        if header is None:
+            return np.full(len(table.cells), np.nan)
+        if self.target.kind == "number":
+            values = self.number_reader(table, [header], decimal).read(header).values
+            return np.where(np.isfinite(values), values, np.nan)
+        codes = np.nan_to_num(self.target.codes(table.cells[header]), nan=UNSEEN).astype(int)
+        # UNSEEN is -1, and so takes the last entry.
+        return np.array([*self.class_of_level, np.nan])[codes]
+
+    def number_reader(self, table: RawTable, names: list[str], decimal: str | None) -> NumberReader:
+        learned = self.decimal if table.delimiter == self.delimiter else None
+        return NumberReader(table, names, decimal, learned)
+
+    def _find_inputs(self, table: RawTable) -> dict[str, str]:
+        present = table.cells.columns.tolist()
+        headers = match_headers([column.name for column in self.columns], present)
+        missing = [column.name for column in self.inputs if column.name not in headers]
+        if not missing:
+            return headers
+        similar = closest(missing[0], set(present) - set(headers.values()))
+        noun, pronoun = ("column", "it") if len(missing) == 1 else ("columns", "them")
+        remedy = f"Check the file, and add {pronoun}."
+        if similar:
+            remedy = f'It has "{similar}": rename that if it is the same measurement.'
+        raise AssayError(
+            f"{table.name} lacks the {noun} {quoted(missing)}, which the model needs. {remedy}"
+        )
+
+
+def _numbers(reader: NumberReader, header: str, column: Column) -> np.ndarray:
+    numbers = reader.read(header)
+    for position, text in numbers.unreadable.drop_duplicates().items():
+        if tidy(text).casefold() not in column.tolerated:
+            raise AssayError(
+                f'The column "{header}" of {reader.table.name} should hold numbers, but data row '
+                f'{reader.table.first_row + position + 1:,} has "{text[:60]}". Correct that cell '
+                "or leave it empty."
+            )
+    return numbers.values

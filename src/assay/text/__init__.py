@@ -1,0 +1,1 @@
+"""Users' names as Assay compares them, and figures as people read them."""

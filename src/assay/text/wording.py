@@ -1,0 +1,42 @@
+"""How figures and metrics are written for people, in the terminal and in reports alike."""
+
+import math
+
+_TITLES = {
+    "roc_auc": "ROC AUC",
+    "f1": "F1",
+    "brier": "Brier score",
+    "rmse": "RMSE",
+    "mae": "MAE",
+    "r2": "R²",
+    "latency_ms": "latency (ms)",
+}
+
+
+def metric_title(metric: str) -> str:
+    return _TITLES.get(metric, metric.replace("_", " "))
+
+
+def figure(value: float) -> str:
+    if not math.isfinite(value):
+        return "–"
+    size = abs(value)
+    if size >= 1e9 or 0 < size < 1e-3:
+        return f"{value:.2g}"
+    # About four significant digits.
+    decimals = sum(size < limit for limit in (10, 100, 1000))
+    if 0 < size < 0.1:
+        decimals += 1
+    return f"{value:,.{decimals}f}"
+
+
+def span(interval: list[float]) -> str:
+    return " to ".join(map(figure, interval))
+
+
+def plural(noun: str) -> str:
+    return noun + ("es" if noun.endswith(("s", "x", "ch", "sh")) else "s")
+
+
+def counted(count: float, noun: str) -> str:
+    return f"{count:,.0f} {noun if round(count) == 1 else plural(noun)}"

@@ -1,0 +1,1 @@
+"""From which score a binary model flags a part."""

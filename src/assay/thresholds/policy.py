@@ -1,0 +1,51 @@
+"""What a threshold should achieve, as users write it."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from assay.errors import AssayError
+from assay.storage import stored
+
+DEFAULT_POLICY = "max-f1"
+PROMISES = ("recall", "precision")
+
+
+@stored("Policy")
+@dataclass(frozen=True)
+class Policy:
+    kind: str  # max-f1, fixed, cost, capacity, recall or precision
+    figures: list[float]
+
+    def __str__(self) -> str:
+        figures = ",".join(f"{figure:g}" for figure in self.figures)
+        if self.kind == "fixed":
+            return figures
+        return f"{self.kind}:{figures}" if figures else self.kind
+
+    def cost(self, *, missed: Any, false_calls: Any) -> Any:
+        """Under a cost policy, for shares or for arrays of them."""
+        miss_cost, false_call_cost = self.figures
+        return miss_cost * missed + false_call_cost * false_calls
+
+    @classmethod
+    def parse(cls, text: str) -> "Policy":
+        kind, colon, rest = text.strip().lower().partition(":")
+        if kind == DEFAULT_POLICY and not colon:
+            return cls(kind, [])
+        if not colon:
+            kind, rest = "fixed", kind
+        try:
+            figures = [float(figure) for figure in rest.split(",")]
+        except ValueError:
+            figures = []
+        match kind, figures:
+            case "cost", [_, _] if all(0 < cost < math.inf for cost in figures):
+                return cls(kind, figures)
+            case "fixed" | "capacity" | "recall" | "precision", [share] if 0 < share < 1:
+                return cls(kind, figures)
+        raise AssayError(
+            f'"{text}" is no threshold policy. Use max-f1, a number such as 0.25, '
+            "cost:MISS,FALSE_CALL, capacity:0.05, recall:0.95 or precision:0.8. Shares lie "
+            "between 0 and 1, and costs above 0."
+        )
