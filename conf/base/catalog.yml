@@ -100,16 +100,16 @@ metric:
   metadata: *models
 
 fitter:
-  type: assay.datasets.fitting.FitterDataset
+  type: assay.datasets.fit_resources.FitterDataset
   path: data/06_models/cache
   compute: ${setting:compute}
 
 torchrun_candidate:
-  type: assay.datasets.fitting.OutsideCandidates
+  type: assay.datasets.fit_resources.OutsideCandidates
   filepath: data/06_models/torchrun.assay
 
 tensorboard_logs:
-  type: assay.datasets.fitting.TensorBoardLogs
+  type: assay.datasets.fit_resources.TensorBoardLogs
   filepath: data/06_models/tensorboard
   metadata: *models
 

@@ -47,7 +47,7 @@ def test_stages_run_alone_and_refuse_stale_inputs(copy, trained):
     shutil.rmtree(copy / "data" / "06_models" / "cache")
     kedro(copy, "--pipelines", "reporting")
     assert not (copy / "data" / "06_models" / "cache").exists()
-    kedro(copy, "--pipelines", "ensembles,evaluation")
+    assert "None was registered" in kedro(copy, "--pipelines", "ensembles,evaluation")
     assert output(copy, "holdout_predictions.csv").read_bytes() == before
     refusal = kedro(copy, "--pipelines", "tuning", "--params", "splitting.folds=4", status=2)
     assert "--pipelines splitting,modelling,tuning" in refusal

@@ -9,8 +9,8 @@ from kedro.io import AbstractDataset
 
 from assay.datasets.files import JsonFile
 from assay.errors import AssayError
-from assay.evaluation.archive import TrainingArchive
 from assay.evaluation.champion import Champion
+from assay.evaluation.training_archive import TrainingArchive
 from assay.model.model import Model
 from assay.model.model_file import load_model
 from assay.parameters.flags import is_exported

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, get_args
 
-from assay.evaluation.findings import model_findings
 from assay.evaluation.holdout import HoldoutResult
+from assay.evaluation.model_checks import model_findings
 from assay.evaluation.summary import TrainingSummary
 from assay.model.model import Model
 from assay.parameters.sections import EvaluationSettings, Requirement

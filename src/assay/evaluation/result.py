@@ -5,10 +5,10 @@ from typing import Any
 
 import pandas as pd
 
-from assay.evaluation.archive import TrainingArchive
 from assay.evaluation.gate import Verdict
 from assay.evaluation.holdout import HoldoutResult
 from assay.evaluation.summary import TrainingSummary
+from assay.evaluation.training_archive import TrainingArchive
 from assay.model.model import Model
 from assay.parameters.flags import repeat_command
 

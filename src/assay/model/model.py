@@ -34,7 +34,7 @@ CHUNK_ROWS = 20_000
 
 
 @stored("Model")
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Model:
     schema: Schema
     predictor: Predictor
@@ -46,6 +46,9 @@ class Model:
     settings: VersionSettings | None  # format 1 kept them beside the model, in the registry
     intervals: ConformalIntervals | None = None
     operating_point: OperatingPoint | None = None
+
+    def __repr__(self) -> str:
+        return f"Model({self.schema.target.name!r}: {self.task.description})"
 
     @property
     def task(self) -> Task:

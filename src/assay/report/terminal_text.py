@@ -75,6 +75,11 @@ def summary(meta: dict[str, Any], report: Path) -> Lines:
     return [*lines, ("Report", str(report))]
 
 
+def unregistered(failures: list[str]) -> Lines:
+    gate = [("Gate", message) for message in failures or ["It passed every check."]]
+    return [*gate, ("Version", "None was registered. Add the registration stage for that.")]
+
+
 def predicted(rows: int, flagged: int, path: Path) -> Lines:
     return [
         ("Scored", f"{counted(rows, 'row')}, {flagged:,} of them flagged or unfamiliar"),

@@ -15,7 +15,7 @@ from typing import Any
 import pandas as pd
 
 from assay.errors import AssayError, quoted, suggestion
-from assay.evaluation.archive import TrainingArchive
+from assay.evaluation.training_archive import TrainingArchive
 from assay.model.model import Model
 from assay.model.model_file import FILE_NAME, load_model
 from assay.parameters.trees import Tree

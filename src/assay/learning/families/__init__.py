@@ -1,4 +1,4 @@
-"""The model families, by the names that YAML uses. To add one, see docs/architecture.md.
+"""The model families, by the names that YAML uses. To add one, see docs/extending.md.
 
 A family's library does the fitting. The result is then copied into plain arrays, so that a
 stored model holds no pickle, scores one row quickly, and outlives the library's own formats.

@@ -1,6 +1,6 @@
 """The candidates of each effort, and their shares of its budget."""
 
-from assay.learning.planning import forms
+from assay.learning.planning import sizing
 from assay.learning.planning.allowance import Allowance
 from assay.learning.planning.budget import LEVELS, VERY_WIDE, budget
 from assay.learning.shape import TableShape
@@ -58,6 +58,6 @@ def plan(shape: TableShape, effort: Effort, time_limit: float | None = None) -> 
     specs = []
     for name, share in SHARES[effort].items():
         allowance = Allowance(name, narrowed, LEVELS[effort], seconds=share * seconds_per_fold)
-        if spec := forms.SIZERS[name](allowance):
+        if spec := sizing.SIZERS[name](allowance):
             specs.append(spec.changed(**screening))
     return specs

@@ -3,7 +3,6 @@ from typing import Any
 import pandas as pd
 
 from assay.evaluation import holdout, holdout_files
-from assay.evaluation.archive import TrainingArchive
 from assay.evaluation.champion import Champion
 from assay.evaluation.explanation import Explanation, explain
 from assay.evaluation.gate import Verdict, judge
@@ -11,6 +10,7 @@ from assay.evaluation.holdout import HoldoutResult
 from assay.evaluation.receipt import receipt
 from assay.evaluation.requirements import check_settings
 from assay.evaluation.summary import TrainingSummary
+from assay.evaluation.training_archive import TrainingArchive
 from assay.learning.candidates import Candidate, ranked
 from assay.learning.ensembles import ScoredPredictor
 from assay.learning.fitter import FitLog, Fitter

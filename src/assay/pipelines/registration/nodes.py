@@ -4,11 +4,11 @@ from typing import Any
 
 import pandas as pd
 
-from assay.evaluation.archive import TrainingArchive
 from assay.evaluation.gate import Verdict
 from assay.evaluation.holdout import HoldoutResult
 from assay.evaluation.promotion import Promotion, promotion_for
 from assay.evaluation.result import EvaluationResult
+from assay.evaluation.training_archive import TrainingArchive
 from assay.model.model import Model
 from assay.report.context import ReportContext
 from assay.tracking.registry import registry_name

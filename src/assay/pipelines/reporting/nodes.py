@@ -1,9 +1,9 @@
 import pandas as pd
 
-from assay.evaluation.archive import TrainingArchive
 from assay.evaluation.gate import Verdict
 from assay.evaluation.holdout import HoldoutResult
 from assay.evaluation.result import EvaluationResult
+from assay.evaluation.training_archive import TrainingArchive
 from assay.model.model import Model
 from assay.report import pages
 from assay.report.charts import draw_all

@@ -3,9 +3,9 @@ from typing import Any
 
 import pandas as pd
 
-from assay.evaluation.archive import TrainingArchive
 from assay.evaluation.requirements import check_settings
 from assay.evaluation.summary import TrainingSummary
+from assay.evaluation.training_archive import TrainingArchive
 from assay.model.assembly import OutOfFold
 from assay.model.model import Model
 from assay.parameters.sections import EvaluationSettings

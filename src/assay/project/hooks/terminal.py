@@ -54,9 +54,12 @@ class Terminal:
                 self._say(terminal_text.monitored(data, self.catalog[dataset_name].filepath.parent))
 
     def finish(self) -> None:
-        if not self.pipeline.all_outputs() & SUMMARISED:
-            nodes = counted(len(self.pipeline.nodes), "node")
-            self._say([("Done", f"{nodes} ran.")])
+        outputs = self.pipeline.all_outputs()
+        if outputs & SUMMARISED:
+            return
+        self._say([("Done", f"{counted(len(self.pipeline.nodes), 'node')} ran.")])
+        if "verdict" in outputs:
+            self._say(terminal_text.unregistered(self.catalog.load("verdict").failures))
 
     def close(self) -> None:
         self.status.stop()

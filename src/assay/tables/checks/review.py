@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from assay.storage import stored
-from assay.tables.checks.audit import audit, profile
+from assay.tables.checks.profiles import audit, profile
 from assay.tables.checks.rows import row_findings
 from assay.tables.findings import Finding
 from assay.tables.splitting.subsets import Split, Subset
