@@ -191,9 +191,9 @@ test_uses:
   type: assay.datasets.registry.TestLedger
   metadata: *evaluation
 
-champion_study:
+champion_archive:
   <<: *store
-  type: assay.datasets.registry.ChampionStudy
+  type: assay.datasets.registry.ChampionArchive
   name: ${setting:name}
 
 champion_model: {<<: *in_memory, metadata: *evaluation}

@@ -12,7 +12,7 @@ from assay.parameters.trees import merged
 from assay.parameters.versions import RunSettings
 from assay.project.workspace import Workspace
 from assay.tables.formats.reading import read_table
-from benchmarks.in_memory import settings
+from benchmarks.in_memory import settings, train
 from tests.helpers import FAST, KEDRO, command, inspections, new_workspace
 
 REQUIRED = {"evaluation.requirements.recall.min": 0.5}
@@ -124,3 +124,11 @@ def test_stages_run_on_after_a_new_threshold(copy):
     refusal = command(*KEDRO, "run", "--pipelines=reporting", cwd=copy, status=2)
     assert "--pipelines evaluation,reporting" in refusal
     command(*KEDRO, "run", "--pipelines=evaluation,reporting,registration", cwd=copy)
+
+
+def test_a_decimal_comma_of_the_export_is_not_forced_on_a_plain_file(tmp_path):
+    model = train(inspections(), params=FAST | {"reading.decimal": "comma"}, target="result").model
+    rows = inspections(5, 1).drop(columns="result")
+    rows[[f"sensor_{number}" for number in range(6)]] = 1.125
+    rows.to_csv(tmp_path / "plain.csv", index=False)
+    assert model.predict(tmp_path / "plain.csv")["score"].equals(model.predict(rows)["score"])

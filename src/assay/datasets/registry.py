@@ -67,7 +67,7 @@ class Champions(InStore):
             return Champion(str(version.version), version.run_id, str(error))
 
 
-class ChampionStudy(InStore):
+class ChampionArchive(InStore):
     """The champion and what it kept of its training, or the latest version while there is none."""
 
     def __init__(self, name: str | None, **store: Any) -> None:

@@ -40,30 +40,30 @@ def compare_with_champion(
     model: Model, ours: Predictions, test: Subset, champion: Champion, *, groups_cross: bool
 ) -> ChampionComparison:
     """Where the split lets groups cross, both models have seen them, so only rows are left out."""
-    rival, table = champion.model, test.table
+    incumbent, table = champion.model, test.table
     comparison = ChampionComparison(champion.version, champion.run_id, policy=None)
-    if isinstance(rival, str):
-        return replace(comparison, obstacle=f"it does not load ({rival})")
-    if rival.operating_point:
-        comparison = replace(comparison, policy=str(rival.operating_point.policy))
-    if _outcomes(rival) != _outcomes(model):
+    if isinstance(incumbent, str):
+        return replace(comparison, obstacle=f"it does not load ({incumbent})")
+    if incumbent.operating_point:
+        comparison = replace(comparison, policy=str(incumbent.operating_point.policy))
+    if _outcomes(incumbent) != _outcomes(model):
         return replace(comparison, obstacle="it predicts another target or other labels")
     try:
-        x = rival.schema.matrix(RawTable(table.rows, table.name))
+        x = incumbent.schema.matrix(RawTable(table.rows, table.name))
     except AssayError:
         return replace(comparison, obstacle=f"it needs columns that {table.name} lacks")
-    scores = rival.scores(x)
+    scores = incumbent.scores(x)
     if np.allclose(scores, ours.scores, rtol=1e-9, atol=1e-9):
         return replace(comparison, same_scores=True)
 
-    group = rival.schema.name_of("group")
+    group = incumbent.schema.name_of("group")
     header = match_headers([group], table.rows.columns).get(group) if group else None
-    fair = ~rival.fingerprint.learned_from(x, table.rows, None if groups_cross else header)
+    fair = ~incumbent.fingerprint.learned_from(x, table.rows, None if groups_cross else header)
     y = table.y[fair]
     if len(y) < min(MIN_ROWS, len(fair)) or len(np.unique(y)) < 2:
         return replace(comparison, obstacle=f"only {len(y)} of the test rows are new to it")
     ours = Predictions(ours.scores[fair], ours.threshold)
-    theirs = Predictions(scores[fair], rival.threshold)
+    theirs = Predictions(scores[fair], incumbent.threshold)
     return replace(
         comparison,
         rows=len(y),

@@ -35,5 +35,5 @@ def training() -> Pipeline:
 
 def new_threshold() -> Pipeline:
     """The end of a training, on what the champion kept of its own."""
-    ending = training().from_nodes("evaluation.choose_threshold", "evaluation.archive_study")
+    ending = training().from_nodes("evaluation.choose_threshold", "evaluation.archive_training")
     return stage("threshold") + Pipeline(ending, inputs={"test_rows": "champion_test_rows"})

@@ -32,7 +32,7 @@ class Predictions:
 
 
 class Bootstrap:
-    """The draws for one model on some rows. Rivals are measured under the same weights."""
+    """The draws for one model on some rows. Others are measured under the same weights."""
 
     def __init__(
         self, task: Task, y: np.ndarray, units: np.ndarray, model: Predictions, seed: int = 0
@@ -52,16 +52,16 @@ class Bootstrap:
         self.extremes = task.extremes(y, model.scores)
         self._drawn: dict[Predictions, list[Draws]] = {}
 
-    def intervals(self, rival: Predictions | None = None) -> dict[str, Interval]:
-        """For the model's metrics, or for the rival's."""
-        predictions = rival or self.model
+    def intervals(self, other: Predictions | None = None) -> dict[str, Interval]:
+        """For the model's metrics, or for the other model's."""
+        predictions = other or self.model
         ends = self._ends(self._sides(predictions), self._measure(predictions))
         return {name: both.clip(*BOUNDS.get(name, (0, 1))).tolist() for name, both in ends.items()}
 
-    def differences(self, rival: Predictions) -> dict[str, Interval]:
-        """Intervals for the model's metric minus the rival's."""
-        sides = list(map(_minus, self._sides(self.model), self._sides(rival)))
-        ends = self._ends(sides, _minus(self._measure(self.model), self._measure(rival)))
+    def differences(self, other: Predictions) -> dict[str, Interval]:
+        """Intervals for the model's metric minus the other model's."""
+        sides = list(map(_minus, self._sides(self.model), self._sides(other)))
+        ends = self._ends(sides, _minus(self._measure(self.model), self._measure(other)))
         return {name: both.tolist() for name, both in ends.items()}
 
     def _measure(self, predictions: Predictions) -> dict[str, float]:

@@ -24,7 +24,7 @@ from assay.storage import archive
 from assay.tracking.store import Store
 
 CHAMPION = "champion"
-MODEL_FOLDER, STUDY_FILE, RUN_META_FILE = "model", "study.assay", "run_meta.json"
+MODEL_FOLDER, ARCHIVE_FILE, RUN_META_FILE = "model", "study.assay", "run_meta.json"
 LISTED_TAGS = ("table", "model", "test", "threshold", "gate")
 
 Version = Any  # MLflow's ModelVersion
@@ -125,7 +125,7 @@ class Registry:
             return self.training_archive(version).summary.receipt["parameters"]
 
     def training_archive(self, version: Version) -> TrainingArchive:
-        with self._fetched(version, STUDY_FILE) as path:
+        with self._fetched(version, ARCHIVE_FILE) as path:
             return archive.load(path)
 
     def export(self, version: Version, folder: Path) -> Path:

@@ -86,6 +86,7 @@ def _booster(
     if shape.columns * shape.task.outputs > COARSE_ABOVE:
         settings["max_bin"] = COARSE_BINS
     settings |= more
+    # Smaller trees make cheaper rounds. Below a quarter of the leaves it is another candidate.
     for divisor in (1, 2, 4):
         settings["num_leaves"] = max(MIN_LEAVES, leaves // divisor)
         rounds = min(level.rounds, int(allowance.seconds / round_cost(shape, settings)))

@@ -45,6 +45,11 @@ COLUMNS_TRIED, MAX_COLUMN_SHARE = 2.5, 0.5
 # Entropy suits the log loss, but takes a logarithm for each class at every split.
 MAX_ENTROPY_CLASSES = 9
 
+# Each count that is tried costs a little less than the one before.
+TREES_STEP = 3
+# A linear model loses little on a sample, so it is thinned in large steps.
+SAMPLE_DIVISORS = (2, 5, 20)
+
 # Larger batches are quicker, but would leave a small table too few steps.
 LARGE_BATCH_ROWS = 2000
 NETWORK_ROUNDS = (1000, 500, 250, 120, 60, 40, 30, 22, 16, 12, 8)
@@ -56,7 +61,7 @@ def linear(allowance: Allowance) -> CandidateSpec:
     dense = allowance.dense_rows(shape.width)
     whole = allowance.spec("linear", {"alpha": alpha, "scaling": "robust"} | dense)
     rows = dense.get("most_rows", shape.rows)
-    sampled = [whole.changed(most_rows=rows // divisor) for divisor in (2, 5, 20)]
+    sampled = [whole.changed(most_rows=rows // divisor) for divisor in SAMPLE_DIVISORS]
     return allowance.first_affordable([whole, *sampled]) or whole.changed(most_rows=MIN_LINEAR_ROWS)
 
 
@@ -75,6 +80,7 @@ def gaussian_process(
         most_centres = USUAL_CENTRES
     # Each pair is one more length scale to learn from a small sample.
     spec = allowance.spec("gaussian_process", {"pairs": allowance.pairs // 2} | more)
+    # Its design matrix has a column for each centre, at half the bytes of a linear model's.
     return allowance.first_affordable(
         spec.changed(**size._asdict(), **allowance.dense_rows(size.centres // 2))
         for size in PROCESS_SIZES
@@ -92,7 +98,7 @@ def extra_trees(allowance: Allowance) -> CandidateSpec | None:
         settings["criterion"] = "entropy"
     spec = allowance.spec("extra_trees", settings)
     most = min(MAX_TREES_PER_FOLD, allowance.level.trees // shape.folds)
-    counts = range(most, MIN_TREES // shape.folds, -3)
+    counts = range(most, MIN_TREES // shape.folds, -TREES_STEP)
     return allowance.first_affordable(spec.changed(n_estimators=count) for count in counts)
 
 

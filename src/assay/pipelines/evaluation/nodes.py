@@ -124,5 +124,5 @@ def apply_gate(
     return judge(model, training, test, result, settings)
 
 
-def archive_study(training: TrainingSummary, held: OutOfFold, test: Subset) -> TrainingArchive:
+def archive_training(training: TrainingSummary, held: OutOfFold, test: Subset) -> TrainingArchive:
     return TrainingArchive(training, held, test)

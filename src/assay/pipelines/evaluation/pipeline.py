@@ -75,6 +75,6 @@ def _decide_and_test() -> Pipeline:
                 ["model", "training_summary", "test_rows", "test_result", "evaluation_settings"],
                 "verdict",
             ),
-            step(nodes.archive_study, ["training_summary", "out_of_fold", "test_rows"], "study"),
+            step(nodes.archive_training, ["training_summary", "out_of_fold", "test_rows"], "study"),
         ]
     )

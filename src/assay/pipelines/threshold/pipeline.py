@@ -9,7 +9,7 @@ def create_pipeline() -> Pipeline:
         [
             step(
                 nodes.recall_champion,
-                ["champion_study"],
+                ["champion_archive"],
                 ["champion_model", "training_summary", "out_of_fold", "champion_test_rows"],
             ),
             step(

@@ -191,9 +191,13 @@ class NumberReader:
         return set(_proofs(_bare(self._samples)))
 
     @cached_property
+    def has_commas(self) -> bool:
+        return bool(self.columns and self._samples.str.contains(",", regex=False).any())
+
+    @cached_property
     def _file_marks_if_quoted(self) -> set[str]:
         """Decimal commas can stand in a comma-separated file too, inside quotes."""
-        return self._file_marks if self._samples.str.contains(",", regex=False).any() else set()
+        return self._file_marks if self.has_commas else set()
 
 
 def _proofs(text: pd.Series) -> dict[str, str]:

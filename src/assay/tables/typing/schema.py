@@ -155,8 +155,13 @@ class Schema:
         return np.array([*self.class_of_level, np.nan])[codes]
 
     def number_reader(self, table: RawTable, names: list[str], decimal: str | None) -> NumberReader:
-        learned = self.decimal if table.delimiter == self.delimiter else None
-        return NumberReader(table, names, decimal, learned)
+        if table.delimiter == self.delimiter:
+            return NumberReader(table, names, decimal, learned=self.decimal)
+        plain = NumberReader(table, names)
+        # The setting describes the plant's export, and not a plain file that a program wrote.
+        if decimal is None or (table.delimiter == "," and not plain.has_commas):
+            return plain
+        return NumberReader(table, names, decimal)
 
     def _find_inputs(self, table: RawTable) -> dict[str, str]:
         present = table.cells.columns.tolist()
