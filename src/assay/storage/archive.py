@@ -6,12 +6,12 @@ Nothing in it is code. Loading builds only the dataclasses that Assay marks with
 import dataclasses
 import json
 import zipfile
-from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import safetensors.numpy
 from safetensors import SafetensorError
 
@@ -76,7 +76,7 @@ def _read(archive: zipfile.ZipFile, path: Path) -> Any:
             case {"array": key}:
                 return arrays[key]
             case {"table": index}:
-                return pd.read_parquet(BytesIO(archive.read(f"{index}.parquet")))
+                return _table(archive.read(f"{index}.parquet"))
             case {"type": key, "fields": fields}:
                 decoded = {name: decode(entry) for name, entry in fields.items()}
                 return TYPE_OF_KEY[key](**migrate(key, decoded, tree["format"]))
@@ -87,3 +87,10 @@ def _read(archive: zipfile.ZipFile, path: Path) -> Any:
         return item
 
     return decode(tree["value"])
+
+
+def _table(content: bytes) -> pd.DataFrame:
+    # In Arrow's own memory: its threads abort the process if they hold Python's at the exit.
+    copy = pa.BufferOutputStream()
+    copy.write(content)
+    return pd.read_parquet(pa.BufferReader(copy.getvalue()))
