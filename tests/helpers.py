@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from assay.challenge.ruling import split_as_challenged
+from assay.pipelines.challenge import nodes as challenge
 from assay.project.workspace import Workspace
 from assay.tables.formats.layout import RawTable
 from assay.tables.formats.reading import read_table
@@ -76,3 +78,12 @@ def output(workspace, name):
 
 def as_text(path):
     return pd.read_csv(path, dtype=str, keep_default_na=False)
+
+
+def challenged(frame, test=None, params=None, **flags):
+    """The challenge's result, then the split that follows from it."""
+    given, typed = settings(params, **flags), typed_from_frame(frame, test, params, **flags)
+    own = challenge.set_aside_own_test(typed)
+    provisional = challenge.split_provisionally(own, given.splitting, given.seed)
+    result = challenge.try_rival_splits(own, provisional, given.seed)
+    return result, *split_as_challenged(typed, result, given.ingestion, given.splitting, given.seed)

@@ -57,6 +57,19 @@ typed_table:
 input_schema:
   type: assay.datasets.files.JsonFile
   filepath: data/02_intermediate/input_schema.json
+  metadata: *split
+
+own_rows: {<<: *in_memory, metadata: *typed}
+provisional_train_rows: {<<: *in_memory, metadata: *typed}
+
+challenge_result:
+  type: assay.datasets.files.StoredObject
+  filepath: data/03_primary/challenge.assay
+  metadata: *typed
+
+rival_splits:
+  type: assay.datasets.files.CsvFile
+  filepath: data/03_primary/rival_splits.csv
   metadata: *typed
 
 split_table:

@@ -16,6 +16,7 @@ ingestion:
   target: null
   task: null           # binary, multiclass or regression
   positive: []         # the label to catch; several are pooled
+  negative: []         # the good labels; rows with a label that is neither are left out
   group: null          # rows that share this column's value stay together; false for none
   time: null           # the column that orders the rows; false for none
   ids: []              # passed through to predictions, never learned from
@@ -23,3 +24,4 @@ ingestion:
   keep: []             # features, whatever they look like; this also closes a leak finding
   categories: []       # numeric codes to treat as categories
   derived: {}          # such as heat: voltage / travel_speed; put `odd names` in backticks
+  gap_codes: {}        # a column's codes for "no reading", such as temp: [-999]; false finds none

@@ -10,6 +10,8 @@ def register_pipelines() -> dict[str, Pipeline]:
     return {
         "__default__": stages.training(),
         **{name: stages.stage(name) for name in (*stages.TRAINING, *stages.SCORING)},
+        # No split is made without its challenge.
+        "splitting": stages.stage("challenge") + stages.stage("splitting"),
         "threshold": stages.new_threshold(),
         **extensions.team_pipelines(extensions.bootstrapped_workspace()),
     }

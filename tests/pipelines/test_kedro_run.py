@@ -50,7 +50,7 @@ def test_stages_run_alone_and_refuse_stale_inputs(copy, trained):
     assert "None was registered" in kedro(copy, "--pipelines", "ensembles,evaluation")
     assert output(copy, "holdout_predictions.csv").read_bytes() == before
     refusal = kedro(copy, "--pipelines", "tuning", "--params", "splitting.folds=4", status=2)
-    assert "--pipelines splitting,modelling,tuning" in refusal
+    assert "--pipelines challenge,splitting,modelling,tuning" in refusal
     other = copy / "other.csv"
     other.write_text((trained.parent / "parts.csv").read_text().replace("pass", "fail", 1))
     assert "What ingestion saved" in kedro(

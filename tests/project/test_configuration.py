@@ -80,3 +80,8 @@ def test_the_receipts_command_gives_the_same_settings(monkeypatch):
 @pytest.mark.parametrize("login", ["ann:pw@", "KEY:ab/c+d@", "token@"])
 def test_messages_hold_no_credentials(login):
     assert str(AssayError(f"s3://{login}host/a.csv?sig=1 failed")) == "s3://host/a.csv failed"
+
+
+def test_numbers_in_params_mean_what_they_look_like():
+    given = parse_params(["a=1e-4,b=4:00:00,c=007,d=[2.5e3, -3, null, true],e=1_000"])
+    assert given == {"a": 1e-4, "b": "4:00:00", "c": "007", "d": [2500, -3, None, True], "e": 1000}

@@ -21,7 +21,12 @@ from tests.helpers import FAST, KEDRO, ROOT, command, output
 
 TASKS = ["binary", "multiclass", "regression"]
 # Types that no release has stored yet.
-UNRELEASED = {"FitLog", "TrainingSummary", "TuningResult", "VersionSettings"}
+UNRELEASED = {"FitLog", "TrainingSummary", "TuningResult", "VersionSettings"} | {
+    "Challenge",
+    "LevelSet",
+    "Rival",
+    "Trial",
+}
 
 
 @pytest.fixture(scope="module")

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from assay.errors import AssayError
 from assay.parameters.sections import ReadingSettings
 from assay.tables.formats.reading import read_table
-from tests.helpers import typed_from_bytes
+from tests.helpers import inspections, typed_from_bytes
 
 HEADER = ["serial", "made", "Dicke [µm]", "load", "material", "result"]
 
@@ -197,7 +197,7 @@ def test_a_small_batch_follows_what_training_decided():
     [
         (["pass", "Fail", "PASS", "Fail", "FAIL ", "pass."], "Fail"),
         (["TRUE", "false"], "TRUE"),
-        (["1", "0", "1.0"], "1"),
+        (["1", "0", "1.0", "0"], "1"),
         (["-1", "1"], "1"),
         (["OK", "NOK"], "NOK"),
     ],
@@ -270,3 +270,41 @@ def test_no_real_row_is_taken_for_something_else(text, rows):
         io.BytesIO(text.encode("cp1252")), "new.csv", ReadingSettings.automatic()
     ).cells
     assert (len(cells), ",".join(cells.iloc[-1])) == (rows, text.splitlines()[-1])
+
+
+MOMENTS = pd.Series(pd.date_range("2026-01-13 06:00", periods=40, freq="7h", unit="us"))
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"c1": MOMENTS.dt.as_unit("s").astype("int64")},
+        {"c1": MOMENTS.dt.as_unit("ms").astype("int64")},
+        {"c1": MOMENTS.dt.strftime("%Y%m%d%H%M%S")},
+        {"c1": MOMENTS.dt.strftime("%d %m %Y %H:%M")},
+        {"c1": MOMENTS.dt.strftime("%d/%m/%Y"), "c2": MOMENTS.dt.strftime("%H.%M.%S")},
+        {"c1": MOMENTS.dt.strftime("%Y-%m-%d"), "c2": MOMENTS.dt.strftime("%H:%M")},
+    ],
+)
+def test_forms_of_time_under_no_telling_name(columns):
+    typed = typed_from_bytes(inspections(40, kind="plain").assign(**columns).to_csv(index=False))
+    assert typed.schema.time == "c1"
+    assert typed.rows["c1"].tolist() == MOMENTS.tolist()
+    assert "c2" not in typed.schema.input_names
+
+
+def test_long_and_merged_lot_numbers_stay_what_they_are():
+    table = inspections(40, kind="plain").assign(
+        lot=[f"2026011300000000{n // 4:02}" for n in range(40)]
+    )
+    workbook = io.BytesIO()
+    table.set_index(["lot", "serial"]).to_excel(workbook, merge_cells=True)
+    for content in (table.to_csv(index=False), workbook.getvalue()):
+        typed = typed_from_bytes(content)
+        assert typed.rows[typed.schema.name_of("group")].tolist() == table["lot"].tolist()
+
+
+def test_many_status_words_among_numbers_are_gaps():
+    table = inspections(60, kind="plain").astype({"sensor_0": object})
+    table.loc[:7, "sensor_0"] = ["Bad Input", "Comm Fail", "I/O Timeout", "Shutdown"] * 2
+    assert np.isnan(typed_from_bytes(table.to_csv(index=False)).x[:, 0]).sum() == 8

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from assay.errors import AssayError
-from assay.tables.checks.leaks import find_leaks
 from assay.tables.checks.rows import row_findings
 from tests.helpers import inspections, split_frame, typed_from_frame
 
@@ -49,27 +48,6 @@ def test_derived_columns_are_arithmetic():
 def test_other_formulas_are_refused(formula):
     with pytest.raises(AssayError, match=r"ingestion\.derived\.heat"):
         typed_from_frame(inspections(), params={"ingestion.derived": {"heat": formula}})
-
-
-def leaks(table, **flags):
-    return {finding.code: finding.columns for finding in find_leaks(split_frame(table, **flags)[1])}
-
-
-def test_a_leak_is_open_until_it_is_dropped_or_kept():
-    table = inspections()
-    assert not leaks(table)
-    table["rework"] = np.where(table["result"] == "fail", "R1", "none")
-    assert leaks(table) == {"leaking_column": ["rework"]}
-    assert not leaks(table, drop=["rework"])
-    assert not leaks(table, keep=["rework"])
-
-
-def test_flags_that_leak_only_together():
-    table = inspections(1500, kind="plain")
-    modes = {
-        f"mode_{mode}": (table["result"] == "fail") & (table.index % 3 == mode) for mode in range(3)
-    }
-    assert leaks(table.assign(**modes)) == {"leaking_flags": list(modes)}
 
 
 def test_findings_about_rows():

@@ -9,6 +9,7 @@ import click
 
 import assay
 from assay.command_line.options import (
+    StrictCommand,
     address_options,
     cluster_option,
     column_option,
@@ -29,11 +30,17 @@ def main() -> None:
     atexit.register(gc.freeze)
 
 
+main.command_class = StrictCommand
+
+
 @main.command()
 @click.argument("table")
 @column_option("--target", "What to predict.")
 @click.option(
     "--positive", metavar="VALUE", multiple=True, help="The label to catch. Repeat to pool."
+)
+@click.option(
+    "--negative", metavar="VALUE", multiple=True, help="A good label. Others are then left out."
 )
 @click.option("--task", type=click.Choice(["binary", "multiclass", "regression"]))
 @column_option("--group", "Rows that share its value stay on one side of every split.")
@@ -46,6 +53,9 @@ def main() -> None:
     "--keep", "A feature, even if it looks like an ID or a leak. Repeatable.", multiple=True
 )
 @click.option("--split", type=click.Choice(["auto", "stratified", "grouped", "time"]))
+@click.option(
+    "--trust-split", is_flag=True, default=None, help="Keep the split, even if it seems to flatter."
+)
 @click.option("--test", metavar="TABLE", help="Your own test rows.")
 @click.option("--metric", metavar="NAME", help="Ranks candidates. By default log_loss or rmse.")
 @click.option("--threshold", metavar="POLICY", help="See `assay threshold --help`.")

@@ -5,10 +5,23 @@ from typing import Any
 
 import click
 
+from assay.errors import AssayError
 from assay.parameters.flags import parse_params
 
 Command = Callable[..., Any]
 LOOPBACK = "127.0.0.1"
+
+
+class StrictCommand(click.Command):
+    """click lets the last of a repeated option win, so a first --target would become a feature."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option in given:
+            takes_one = isinstance(option, click.Option) and not (option.multiple or option.is_flag)
+            if takes_one and given.count(option) > 1:
+                raise AssayError(f"{option.opts[0]} takes one value, and is given twice. Keep one.")
+        return super().parse_args(ctx, args)
 
 
 def together(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:

@@ -12,6 +12,7 @@ from kedro.io import AbstractDataset
 from kedro_datasets._typing import HTMLPreview, JSONPreview, PlotlyPreview, TablePreview
 
 # Every stored type must be known before a file is read.
+import assay.challenge.trials
 import assay.evaluation.result
 import assay.learning.tuning  # noqa: F401
 from assay.errors import AssayError

@@ -4,27 +4,22 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, get_args
 
+from assay.evaluation.checks import Check
 from assay.evaluation.holdout import HoldoutResult
 from assay.evaluation.model_checks import model_findings
+from assay.evaluation.skill import beats_baseline
 from assay.evaluation.summary import TrainingSummary
 from assay.model.model import Model
 from assay.parameters.sections import EvaluationSettings, Requirement
-from assay.statistics.bootstrap import clearly_better, clearly_worse
+from assay.statistics.bootstrap import clearly_worse
 from assay.storage import stored
-from assay.tables.findings import Finding, Severity
+from assay.tables.checks.review import DataReview
+from assay.tables.findings import SPLIT_FLATTERS, SPLIT_TRUSTED, Finding, Severity
 from assay.tables.splitting.subsets import Subset
 from assay.text.wording import figure, metric_title
 from assay.thresholds.choice import OperatingPoint
 from assay.thresholds.policy import PROMISES
 from assay.thresholds.table import precision_at
-
-
-@stored("Check")
-@dataclass(frozen=True)
-class Check:
-    name: str
-    passed: bool
-    message: str
 
 
 @stored("Verdict")
@@ -55,11 +50,17 @@ def judge(
     leading = training.receipt["parameters"]["modelling"]["metric"] or usual
     findings = [*training.data.findings, *model_findings(model, training, test, holdout)]
     findings.sort(key=lambda finding: get_args(Severity).index(finding.severity))
-    leaks = [finding.message for finding in findings if finding.severity == "blocking"]
+    blocking = [finding for finding in findings if finding.severity == "blocking"]
+    flattery = [finding.message for finding in blocking if finding.code == SPLIT_FLATTERS]
+    leaks = [finding.message for finding in blocking if finding.code != SPLIT_FLATTERS]
     checks = [
         # The usual metric always counts: any model that flags something beats the baseline's F1.
-        *(_beats_baseline(metric, holdout) for metric in dict.fromkeys([leading, usual])),
+        *(
+            beats_baseline(metric, holdout, test, training.selection)
+            for metric in dict.fromkeys([leading, usual])
+        ),
         Check("No open leak", not leaks, " ".join(leaks) or "No column gives the target away."),
+        *_split_holds(flattery, training.data),
         *_policy(model.operating_point, holdout),
         *(_meets(name, limit, holdout) for name, limit in settings.requirements.items()),
         *_holds_against_champion(leading, holdout),
@@ -67,18 +68,18 @@ def judge(
     return Verdict(leading, checks, findings, settings.model_dump())
 
 
-def _beats_baseline(metric: str, holdout: HoldoutResult) -> Check:
-    passed = clearly_better(metric, holdout.over_baseline[metric])
-    figures = (
-        f"{metric_title(metric)} is {figure(holdout.metrics[metric])} against the baseline's "
-        f"{figure(holdout.baseline[metric])}"
-    )
-    failure = (
-        f"The model is no better than the baseline beyond chance: {figures}. Collect more rows, "
-        "or measurements that bear on the outcome."
-    )
-    success = f"{figures[0].upper()}{figures[1:]}, which is more than chance."
-    return Check("Beats the baseline", passed, success if passed else failure)
+def _split_holds(flattery: list[str], data: DataReview) -> Iterator[Check]:
+    name = "The split does not flatter"
+    if flattery:
+        yield Check(name, False, " ".join(flattery))
+    elif "upheld" not in data.rivals:
+        return  # a version of format 1, which was never challenged
+    elif any(finding.code == SPLIT_TRUSTED for finding in data.findings):
+        yield Check(name, True, "You have vouched for it, against what the rows suggest.")
+    elif data.rivals["upheld"].any():
+        yield Check(name, True, "The usual split would have, so a stricter one was taken.")
+    else:
+        yield Check(name, True, "No lot, part or period in the rows accounts for the skill.")
 
 
 def _policy(point: OperatingPoint | None, holdout: HoldoutResult) -> Iterator[Check]:

@@ -34,6 +34,8 @@ class HoldoutResult:
     over_baseline: dict[str, Interval]
     comparison: ChampionComparison | None
     latency_ms: float
+    # The model's lead over the test rows' own mean, which nobody could know.
+    over_own_mean: dict[str, Interval] | None = None
 
 
 def identity_of(test: Subset) -> str:
@@ -53,6 +55,7 @@ def evaluate(
     ours = Predictions(model.scores(x), model.threshold)
     baseline = Predictions(training.selection.baseline(x), BASELINE_THRESHOLD)
     bootstrap = Bootstrap(task, y, test.units, ours)
+    own_mean = Predictions(np.tile(task.ideal(y).mean(axis=0), (len(y), 1)), BASELINE_THRESHOLD)
     comparison = None
     if champion:
         groups_cross = training.data.groups_cross
@@ -69,6 +72,7 @@ def evaluate(
         over_baseline=bootstrap.differences(baseline),
         comparison=comparison,
         latency_ms=_latency_ms(model, holdout_input(test).head(1)),
+        over_own_mean=bootstrap.differences(own_mean),
     )
 
 

@@ -67,6 +67,10 @@ class _CrossFitter:
 
         combined = np.empty_like(scores[0])
         for train, valid in self.folds:
+            if len(np.unique(self.y[train])) < 2:
+                # The first fold of a time split has none before it. Its scores help to set the
+                # threshold, so they must be of the same kind as the others'.
+                train = np.setdiff1d(np.arange(len(self.y)), valid)
             combined[valid] = fitted_on(train)(scores[:, valid])
         return fitted_on(np.arange(len(self.y))), combined
 

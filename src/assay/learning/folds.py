@@ -8,10 +8,12 @@ import numpy as np
 
 from assay.learning.encoding import Encoder, fit_encoder
 from assay.learning.families.family import FitData, History, Scorer
+from assay.learning.recency import most_telling_span
 from assay.learning.screening import best_columns, best_pairs
 from assay.learning.specs import BASELINE_SPEC, CandidateSpec
 from assay.learning.training_data import TrainingData
 from assay.storage import stored
+from assay.tasks.imbalance import rebalance
 from assay.tasks.transforms import TargetTransform
 
 TRAINING_SAMPLE = 600
@@ -61,6 +63,8 @@ def fit_fold(data: TrainingData, job: FitJob, deadline: float = math.inf) -> Fol
     seed = job.seed + options["seed"] + (job.fold or 0)
     random = np.random.default_rng(seed)
 
+    if data.ordered and job.spec.family.kind == "baseline":
+        train = train[-most_telling_span(data.task.ideal(data.y[train])) :]
     numeric = best_columns(data, job.fold, train, most=options["most_columns"])
     pairs = best_pairs(data, job.fold, train, numeric, most=options["pairs"])
     if options["most_rows"] and options["most_rows"] < len(train):
@@ -82,6 +86,10 @@ def fit_fold(data: TrainingData, job: FitJob, deadline: float = math.inf) -> Fol
     encoded_y = target.transform.encode(y)
     watched = valid[target.transform.can_encode(data.y[valid])]
     stops_early = options["early_stopping"] and len(watched) > 0
+    if stops_early and options["imbalance"] != "none":
+        # The learner's raw scores suit balanced classes, so it must be stopped on such rows too.
+        classes = np.unique(data.task.class_numbers(data.y[watched]), return_inverse=True)[1]
+        watched = watched[rebalance(classes, "oversample", random).rows]
     fit_data = FitData(
         task=target.task,
         x=encoded[target.rows],

@@ -1,5 +1,6 @@
 """Choosing the predictor, and fitting it again on all training rows."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -10,13 +11,16 @@ from assay.errors import AssayError, suggestion
 from assay.learning.candidates import Candidate, fold_scores, standard_error
 from assay.learning.ensembles import ScoredPredictor, score_predictors
 from assay.learning.fitter import FitLog, Fitter
-from assay.learning.folds import FitJob, FoldFit
+from assay.learning.folds import FitJob, FoldFit, fit_fold
 from assay.learning.leaderboard import leaderboard, training_score
 from assay.learning.predictor import Predictor
+from assay.learning.specs import BASELINE_SPEC
 from assay.learning.training_data import TrainingData
 from assay.parameters.sections import EnsemblesSettings
 from assay.storage import stored
 from assay.tasks.metrics import direction
+
+MIN_FOLDS_TO_COMPARE = 3
 
 
 @stored("Selection")
@@ -34,6 +38,8 @@ class Selection:
     # The share of the baseline's loss that the chosen one removes, on learned and held-out rows.
     training_skill: float
     validation_skill: float
+    # How steadily its scores follow the target within each fold, in standard errors.
+    steadiness: float = math.inf
 
 
 def select(
@@ -51,13 +57,37 @@ def select(
         weights=chosen.weights,
         refitted=data.ordered if settings.refit is None else settings.refit,
         leaderboard=leaderboard(data, candidates, options, chosen.name, metric),
-        baseline=baseline.predictor,
+        baseline=_as_known_last(data, baseline.predictor),
         simplest=simplest.name,
         simplest_scores=simplest.scores,
         training_skill=_skill(training_loss(chosen), training_loss(baseline)),
         validation_skill=_skill(validation_loss(chosen.scores), validation_loss(baseline.scores)),
+        steadiness=_steadiness(data, chosen.scores),
     )
     return chosen, selection
+
+
+def _as_known_last(data: TrainingData, baseline: Predictor) -> Predictor:
+    """Under a time split the folds' baselines are out of date by the time of the test rows."""
+    if not data.ordered:
+        return baseline
+    latest = fit_fold(data, FitJob(BASELINE_SPEC, fold=None, seed=0)).model
+    return replace(baseline, members=[replace(baseline.members[0], models=[latest])])
+
+
+def _steadiness(data: TrainingData, scores: np.ndarray) -> float:
+    """Student's t of the folds' correlations, which a drift between folds leaves alone."""
+    correlations = []
+    ends = np.cumsum([len(fold.valid) for fold in data.folds])
+    for fold, own in zip(data.folds, np.split(scores, ends[:-1]), strict=True):
+        targets = data.task.ideal(data.y[fold.valid])
+        ours, theirs = own - own.mean(axis=0), targets - targets.mean(axis=0)
+        if np.any(theirs):
+            scale = max(np.linalg.norm(ours) * np.linalg.norm(theirs), 1e-300)
+            correlations.append(np.vdot(ours, theirs) / scale)
+    if len(correlations) < MIN_FOLDS_TO_COMPARE:
+        return math.inf
+    return float(np.mean(correlations) / max(standard_error(np.array(correlations)), 1e-300))
 
 
 def _skill(loss: float, baseline_loss: float) -> float:

@@ -67,11 +67,14 @@ class Model:
     def predict(self, rows: pd.DataFrame | str | Path, explain: bool = False) -> pd.DataFrame:
         """Predictions for a data frame, whose index is kept, or for a file."""
         if isinstance(rows, pd.DataFrame):
-            return self.predict_table(RawTable.of(rows), explain=explain).set_axis(rows.index)
-        if not isinstance(rows, str | Path) or not Path(rows).is_file():
+            table = self.predict_table(RawTable.of(rows), explain=explain).set_axis(rows.index)
+        elif isinstance(rows, str | Path) and Path(rows).is_file():
+            with Path(rows).open("rb") as stream:
+                table = self.predict_file(TableFile(stream, str(rows)), explain=explain)
+        else:
             raise AssayError(f"Give a DataFrame or the path of a file, not {rows!r:.80}.")
-        with Path(rows).open("rb") as stream:
-            return self.predict_file(TableFile(stream, str(rows)), explain=explain)
+        table["prediction"] = self.schema.typed_labels(table["prediction"])
+        return table
 
     def predict_file(self, file: TableFile, *, explain: bool = False) -> pd.DataFrame:
         table = read_table(file.stream, file.name, self.reading, self.schema.input_names)

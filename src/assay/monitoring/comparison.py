@@ -113,6 +113,8 @@ def _drift(
     drift["empty"] = [*np.isnan(x).mean(axis=0), 0]
     beyond_chance = drift["p_value"] < risk / len(drift)
     drift["alarm"] = beyond_chance & (drift["stability_index"] >= least_size)
+    # A feature that orders the rows moves on as a matter of course.
+    drift.loc[drift["column"] == model.schema.clock, "alarm"] = False
     return drift.sort_values("stability_index", ascending=False, ignore_index=True)
 
 

@@ -16,6 +16,7 @@ FLAGS = {
     "table": "table.path",
     "target": "ingestion.target",
     "positive": "ingestion.positive",
+    "negative": "ingestion.negative",
     "task": "ingestion.task",
     "group": "ingestion.group",
     "time": "ingestion.time",
@@ -23,6 +24,7 @@ FLAGS = {
     "drop": "ingestion.drop",
     "keep": "ingestion.keep",
     "split": "splitting.strategy",
+    "trust_split": "splitting.trust",
     "test": "table.test_path",
     "metric": "modelling.metric",
     "threshold": "evaluation.threshold",
@@ -44,6 +46,24 @@ def from_flags(**flags: Any) -> Tree:
     return nested(given)
 
 
+class _TypedAsWritten(yaml.SafeLoader):
+    """Numbers as in YAML 1.2. PyYAML takes 1e-4 for text, 4:00:00 for 14400 and 010 for 8."""
+
+    yaml_implicit_resolvers = {  # noqa: RUF012 - PyYAML's own class attribute
+        start: [(tag, form) for tag, form in forms if tag.endswith(("bool", "null"))]
+        for start, forms in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
+
+
+for _tag, _form in {
+    "int": r"[-+]?(0|[1-9]\d*(_\d{3})*)$",
+    "float": r"[-+]?((\d+\.\d*|\.\d+)([eE][-+]?\d+)?|\d+[eE][-+]?\d+|\.inf)$",
+}.items():
+    _TypedAsWritten.add_implicit_resolver(
+        f"tag:yaml.org,2002:{_tag}", re.compile(_form), list("+-.0123456789")
+    )
+
+
 def parse_params(texts: Iterable[str]) -> Tree:
     """`a.b=1,c=[x, y]`: a comma starts a new setting only where a `key=` follows it."""
     settings = {}
@@ -53,7 +73,7 @@ def parse_params(texts: Iterable[str]) -> Tree:
         if not equals:
             raise AssayError(f'--params takes key=value, not "{pair}". Try modelling.effort=quick.')
         try:
-            settings[key.strip()] = yaml.safe_load(value)
+            settings[key.strip()] = yaml.load(value, _TypedAsWritten)
         except yaml.YAMLError:
             settings[key.strip()] = value
     return settings
@@ -77,7 +97,9 @@ def repeat_command(parameters: Tree, defaults: Tree) -> str:
     words = ["assay", "train", table]
     flag_of = {key: flag for flag, key in FLAGS.items()}
     for key, value in changes.items():
-        if key in flag_of and value is not False:
+        if key in flag_of and value is True:
+            words.append("--" + flag_of[key].replace("_", "-"))
+        elif key in flag_of and value is not False:
             for each in value if isinstance(value, list) else [value]:
                 words += ["--" + flag_of[key].replace("_", "-"), str(each)]
         else:

@@ -29,6 +29,8 @@ def _without_nulls(entries: Any) -> Any:
     return {key: value for key, value in entries.items() if value is not None}
 
 
+SECONDS_IN_AN_HOUR = 3600
+
 Share = Annotated[float, Field(gt=0, lt=1)]
 Names = Annotated[list[str], BeforeValidator(_as_list)]
 Effort = Literal["quick", "standard", "thorough"]
@@ -55,6 +57,14 @@ class ComputeSettings(Section):
     slurm: dict[str, Any]
     time_limit: PositiveFloat | None
     cache_megabytes: Annotated[int, Field(ge=0)]
+
+    @model_validator(mode="after")
+    def _refuse_a_misread_clock(self) -> Self:
+        # In a YAML file, 4:00:00 is the number 14400, which Slurm would take for minutes.
+        walltime = self.slurm.get("walltime")
+        if isinstance(walltime, int) and walltime >= SECONDS_IN_AN_HOUR:
+            raise ValueError(f'slurm.walltime reads as {walltime}. Put it in quotes: "4:00:00".')
+        return self
 
 
 class TrackingSettings(Section):
@@ -92,6 +102,7 @@ class IngestionSettings(Section):
     target: str | None
     task: Literal["binary", "multiclass", "regression"] | None
     positive: Names
+    negative: Names
     group: Literal[False] | str | None
     time: Literal[False] | str | None
     ids: Names
@@ -99,6 +110,7 @@ class IngestionSettings(Section):
     keep: Names
     categories: Names
     derived: dict[str, str]
+    gap_codes: Literal[False] | dict[str, Annotated[list[float], BeforeValidator(_as_list)]]
 
 
 class SplittingSettings(Section):
@@ -109,6 +121,7 @@ class SplittingSettings(Section):
     folds: Annotated[int, Field(ge=2, le=50)] | None
     stratify_on_target: bool
     stratify_on: Names
+    trust: bool
 
 
 class ModellingSettings(Section):

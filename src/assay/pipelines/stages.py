@@ -8,6 +8,7 @@ from kedro.pipeline import Pipeline
 TRAINING = (
     "data_generation",
     "ingestion",
+    "challenge",
     "splitting",
     "modelling",
     "tuning",

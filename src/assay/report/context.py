@@ -96,6 +96,7 @@ class ReportContext:
         lines = {
             "Model": self.model_in_words,
             "Test": f"{self.test_figure}, on {self.test_use}",
+            "Scope": self.training.data.split.scope,
             "Errors": self.headline.counts,
             "Threshold": self.threshold,
             "Cost": self.costs,

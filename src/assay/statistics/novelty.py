@@ -1,6 +1,7 @@
 """Marking rows that are unlike the ordinary training rows, whatever the model makes of them."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,9 @@ WORST_CELL_WEIGHT = 4
 MIN_EXCESS = 0.25
 MAX_RELATED_COLUMNS = 500
 MAX_ROWS = 30_000
+# A value is wild if it lies this many times the range of the middle 95% beyond that range. Up to
+# this share of the rows may be set aside for one, so that they do not widen the limits.
+WILD_BEYOND, MAX_WILD_SHARE = 3, 0.02
 
 
 @stored("Novelty")
@@ -108,23 +112,26 @@ def fit_novelty(
 ) -> tuple[NoveltyDetector, np.ndarray]:
     """The detector, with limits set on held-out rows, and the rows that it marks when held out."""
     categories = [index for index, column in enumerate(features) if column.kind == "category"]
+    numeric = np.flatnonzero([column.kind == "number" for column in features])
+    ordinary = ordinary & ~_wild_rows(x, numeric, ordinary)
+    describe = partial(_describe, x, features, numeric)
     new_levels = np.zeros((len(x), len(categories)), bool)
     excess, distance = np.zeros(len(x)), np.zeros(len(x))
     new_gaps, sets_limits = np.zeros(len(x), bool), np.zeros(len(x), bool)
     for train, valid in folds:
         if ordinary[train].sum() > 1:
-            detector = _describe(x, train[ordinary[train]], features, categories)
+            detector = describe(train[ordinary[train]], categories)
             new_levels[valid] = detector.new_levels(x[valid])
             distance[valid] = detector.distance(x[valid])
             excess[valid] = detector.excess(x[valid]).max(axis=1, initial=0)
             new_gaps[valid] = detector.new_gaps(x[valid]).any(axis=1)
             sets_limits[valid] = ordinary[valid]
     if not sets_limits.any():
-        return _describe(x, np.flatnonzero(ordinary), features, watched=[]), sets_limits
+        return describe(np.flatnonzero(ordinary), watched=[]), sets_limits
 
     steady = _steady_columns(new_levels[sets_limits])
     detector = replace(
-        _describe(x, np.flatnonzero(ordinary), features, [categories[index] for index in steady]),
+        describe(np.flatnonzero(ordinary), [categories[index] for index in steady]),
         excess_limit=max(MIN_EXCESS, _limit(excess[sets_limits], RANGE_SHARE)),
         distance_limit=_limit(distance[sets_limits], RELATION_SHARE),
     )
@@ -134,6 +141,22 @@ def fit_novelty(
         # In this table any column may have a gap now and then.
         return replace(detector, always_filled=detector.always_filled[:0]), marked
     return detector, marked | new_gaps
+
+
+def _wild_rows(x: np.ndarray, numeric: np.ndarray, ordinary: np.ndarray) -> np.ndarray:
+    """Column by column, the wildest first, for as long as the allowance lasts."""
+    sample = pd.DataFrame(x[thinned(np.flatnonzero(ordinary), MAX_ROWS)][:, numeric])
+    sample = sample.where(np.isfinite(sample))
+    low, high = sample.quantile([0.025, 0.975]).to_numpy()
+    reach = np.where(high > low, WILD_BEYOND * (high - low), np.inf)
+    wildness = np.nan_to_num(np.fmax(low - sample.min(), sample.max() - high) / reach)
+    wild = np.zeros(len(x), bool)
+    for index in np.argsort(-wildness)[: np.count_nonzero(wildness > 1)]:
+        values = x[:, numeric[index]]
+        more = wild | (values < low[index] - reach[index]) | (values > high[index] + reach[index])
+        if more[ordinary].mean() <= MAX_WILD_SHARE:
+            wild = more
+    return wild
 
 
 def _steady_columns(new_levels: np.ndarray) -> np.ndarray:
@@ -149,7 +172,7 @@ def _limit(values: np.ndarray, share: float) -> float:
 
 
 def _describe(
-    x: np.ndarray, rows: np.ndarray, features: list[Column], watched: list[int]
+    x: np.ndarray, features: list[Column], numeric: np.ndarray, rows: np.ndarray, watched: list[int]
 ) -> NoveltyDetector:
     known_levels = {}
     for index in watched:
@@ -158,7 +181,6 @@ def _describe(
             codes[codes >= 0].astype(int), minlength=len(features[index].levels) + 1
         )
         known_levels[index] = counts > 0
-    numeric = np.flatnonzero([column.kind == "number" for column in features])
     values = x[thinned(rows, MAX_ROWS)][:, numeric]
     values[np.isinf(values)] = np.nan
     filled = ~np.isnan(values).all(axis=0)

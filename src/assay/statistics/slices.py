@@ -82,7 +82,7 @@ def _cuts(subset: Subset) -> Iterator[tuple[str, np.ndarray, list[str]]]:
             names = [f"up to {shown[0]}", *between, f"over {shown[-1]}", "empty"]
             codes = np.where(finite, np.searchsorted(edges, values), len(names) - 1)
             yield column.name, codes, names
-    if time := schema.name_of("time"):
+    if time := schema.time:
         moments = subset.table.rows[time]
         share_elapsed = moments.rank(pct=True, na_option="bottom").to_numpy()
         # A little under PERIODS, so that the last row falls into the last period.

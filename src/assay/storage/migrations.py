@@ -1,11 +1,14 @@
 """Opening files of an earlier format, one format at a time.
 
 To change a stored dataclass's fields, raise FORMAT_VERSION (once for each release) and say in
-MIGRATIONS how the earlier fields become the new ones.
+MIGRATIONS how the earlier fields become the new ones. A new field needs no step where its default
+is right for earlier files.
 """
 
 from collections.abc import Callable
 from typing import Any
+
+import numpy as np
 
 from assay.storage.types import TYPE_OF_KEY
 
@@ -57,6 +60,10 @@ MIGRATIONS: dict[int, dict[str, list[Migration]]] = {
         "Predictor": [_renamed({"pool": "combiner"})],
         "Reference": [_renamed({"expectation": "estimate"})],
         "Schema": [_renamed({"task": "task_name"})],
+        # Format 1 sent every gap to the right, and its stored scores were made that way.
+        "Trees": [
+            lambda fields: fields | {"gaps_go_left": np.zeros(len(fields["left"]), np.uint8)}
+        ],
         "Study": [
             _renamed({"insight": "explanation"}),
             _nested(

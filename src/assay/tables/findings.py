@@ -6,6 +6,8 @@ from typing import Literal
 from assay.storage import stored
 
 Severity = Literal["blocking", "warning", "note"]  # the gravest first
+# The codes that the gate asks for by name.
+SPLIT_FLATTERS, SPLIT_TRUSTED = "split_flatters", "split_trusted"
 
 
 @stored("Finding")

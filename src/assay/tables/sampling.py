@@ -22,3 +22,12 @@ def balanced_sample(classes: np.ndarray, size: int) -> np.ndarray:
         rank_in_class = np.arange(len(classes)) - class_starts
         order = by_class[np.argsort(rank_in_class, kind="stable")]
     return np.sort(order[:size])
+
+
+def in_stretches(count: int, most: int, stretches: int = 40) -> np.ndarray:
+    """The indices of at most `most` rows, in runs of neighbours from all over the table."""
+    if count <= most:
+        return np.arange(count)
+    length = most // stretches
+    starts = np.linspace(0, count - length, stretches).astype(int)
+    return (starts[:, None] + np.arange(length)).ravel()

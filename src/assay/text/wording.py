@@ -1,6 +1,7 @@
 """How figures and metrics are written for people, in the terminal and in reports alike."""
 
 import math
+from collections.abc import Iterable
 
 _TITLES = {
     "roc_auc": "ROC AUC",
@@ -40,3 +41,8 @@ def plural(noun: str) -> str:
 
 def counted(count: float, noun: str) -> str:
     return f"{count:,.0f} {noun if round(count) == 1 else plural(noun)}"
+
+
+def as_flags(flag: str, values: Iterable[str]) -> str:
+    """The flag once for each value, as a user would type it."""
+    return " ".join(f'{flag} "{value}"' if " " in value else f"{flag} {value}" for value in values)

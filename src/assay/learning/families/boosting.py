@@ -1,4 +1,4 @@
-"""Gradient boosting: LightGBM, and scikit-learn's histogram booster."""
+"""Gradient boosting with LightGBM."""
 
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -8,11 +8,9 @@ from typing import Any
 import lightgbm
 import numpy as np
 from lightgbm.basic import _ConfigAliases
-from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
 from assay.learning.families.early_stopping import EarlyStopping
-from assay.learning.families.family import Family, FitData, FitResult, Hyperparameters, settings_of
-from assay.learning.families.trees import LEAF, TreeNodes, Trees
+from assay.learning.families.family import Family, FitData, FitResult, Hyperparameters
 from assay.learning.shape import TableShape
 from assay.storage import stored
 from assay.tasks.base import Task
@@ -94,47 +92,13 @@ def fit_lightgbm(data: FitData, settings: Hyperparameters) -> FitResult:
 
 
 def _losses(booster: lightgbm.Booster) -> tuple[float, float]:
-    # Each result is a dataset's name, a metric's name and its value.
-    return booster.eval_train()[0][2], booster.eval_valid()[0][2]
+    return _as_loss(booster.eval_train()[0]), _as_loss(booster.eval_valid()[0])
 
 
-def fit_histogram(data: FitData, settings: Hyperparameters) -> FitResult:
-    stops_early = data.valid_x is not None
-    options = {"random_state": data.seed, "early_stopping": stops_early, "n_iter_no_change": 20}
-    validation = {}
-    if stops_early:
-        options["max_iter"] = 1000
-        validation = {"X_val": data.valid_x, "y_val": data.valid_y}
-    options |= settings
-    if data.rounds:
-        options["max_iter"] = data.rounds
-    estimator = data.task.pick(
-        classifier=HistGradientBoostingClassifier, regressor=HistGradientBoostingRegressor
-    )
-    model = estimator(**options).fit(data.x, data.y, data.weights, **validation)
-
-    # The first score is that of no tree at all.
-    losses = np.column_stack([-model.train_score_, -model.validation_score_])[1:]
-    rounds = int(losses[:, 1].argmin()) + 1 if stops_early else model.n_iter_
-    trees = [
-        _copy_tree(predictor.nodes, output)
-        for predictors in model._predictors[:rounds]
-        for output, predictor in zip(np.eye(len(predictors)), predictors, strict=True)
-    ]
-    history = [[round_, *pair] for round_, pair in enumerate(losses.tolist(), start=1)]
-    scorer = Trees.join(trees, bias=model._baseline_prediction[0])
-    return FitResult(scorer, rounds=rounds, history=history)
-
-
-def _copy_tree(nodes: np.ndarray, output: np.ndarray) -> TreeNodes:
-    """`output` is 1 for the class that this tree scores, and 0 for the others."""
-    return TreeNodes(
-        left=np.where(nodes["is_leaf"], LEAF, nodes["left"].astype(int)),
-        right=nodes["right"],
-        feature=nodes["feature_idx"],
-        threshold=nodes["num_threshold"],
-        values=np.outer(nodes["value"], output),
-    )
+def _as_loss(result: tuple) -> float:
+    """The metrics that LightGBM maximises, such as AUC, are at most 1."""
+    _dataset, _metric, value, higher_is_better, *_ = result
+    return 1 - value if higher_is_better else value
 
 
 def round_cost(shape: TableShape, settings: Hyperparameters) -> float:
@@ -178,13 +142,4 @@ LIGHTGBM = Family(
     categories="native",
     capacity=("num_leaves", [2, 4, 12, 40]),
     rounds_setting="num_iterations",
-)
-HIST_GRADIENT_BOOSTING = Family(
-    fit_histogram,
-    lambda shape, settings: 3 * _cost(shape, settings),
-    complexity=6,
-    kind="boosted",
-    more_settings=settings_of(HistGradientBoostingClassifier, HistGradientBoostingRegressor),
-    scaling="none",
-    capacity=("max_leaf_nodes", [2, 4, 16, 64]),
 )

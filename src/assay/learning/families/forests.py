@@ -25,11 +25,14 @@ def _fit(
             right=each.children_right,
             feature=each.feature,
             threshold=each.threshold,
+            gaps_go_left=each.missing_go_to_left,
             values=each.value[:, 0] / len(grown),
         )
         for each in grown
     ]
-    return FitResult(Trees.join(trees, bias=np.zeros(1)), gives_logits=False)
+    original = getattr(model, data.task.pick(classifier="predict_proba", regressor="predict"))
+    copy = Trees.join(trees, bias=np.zeros(1)).checked_against(original, data.x)
+    return FitResult(copy, gives_logits=False)
 
 
 def _cost(shape: TableShape, settings: Hyperparameters, *, seconds_per_split: float) -> float:

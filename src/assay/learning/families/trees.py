@@ -1,7 +1,7 @@
 """Fitted trees as plain arrays, for forests and for the histogram booster."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Any, NamedTuple, Self
 
@@ -9,8 +9,10 @@ import numpy as np
 from sklearn.tree import DecisionTreeRegressor
 
 from assay.storage import stored
+from assay.tables.sampling import thinned
 
 LEAF = -1  # as a left child
+CHECKED_ROWS = 64
 
 
 class TreeNodes(NamedTuple):
@@ -20,7 +22,17 @@ class TreeNodes(NamedTuple):
     right: np.ndarray
     feature: np.ndarray
     threshold: np.ndarray
+    gaps_go_left: np.ndarray
     values: np.ndarray
+
+
+@stored("LevelSet")
+@dataclass(frozen=True)
+class LevelSet:
+    """A split on categories, as one more column: 1 where the cell is among these levels."""
+
+    column: int
+    levels: np.ndarray
 
 
 @stored("Trees")
@@ -35,9 +47,13 @@ class Trees:
     threshold: np.ndarray
     values: np.ndarray
     bias: np.ndarray
+    gaps_go_left: np.ndarray
+    level_sets: list[LevelSet] = field(default_factory=list)
 
     @classmethod
-    def join(cls, trees: Sequence[TreeNodes], bias: np.ndarray) -> Self:
+    def join(
+        cls, trees: Sequence[TreeNodes], bias: np.ndarray, level_sets: Sequence[LevelSet] = ()
+    ) -> Self:
         nodes = TreeNodes(*map(np.concatenate, zip(*trees, strict=True)))
         return cls(
             starts=np.cumsum([0, *(len(each.left) for each in trees)]),
@@ -47,9 +63,22 @@ class Trees:
             threshold=nodes.threshold,
             values=nodes.values.astype(np.float32),
             bias=bias,
+            gaps_go_left=nodes.gaps_go_left.astype(np.uint8),
+            level_sets=list(level_sets),
         )
 
+    def checked_against(self, original: Callable[[np.ndarray], np.ndarray], x: np.ndarray) -> Self:
+        """A setting that the copy cannot express must fail the fit, and not change its scores."""
+        rows = thinned(x, CHECKED_ROWS)
+        expected = original(rows).reshape(len(rows), -1)
+        if not np.allclose(self(rows), expected, rtol=1e-4, atol=1e-4):
+            raise ValueError("its trees cannot be stored exactly with these settings")
+        return self
+
     def __call__(self, x: np.ndarray) -> np.ndarray:
+        if self.level_sets:
+            members = [np.isin(x[:, each.column], each.levels) for each in self.level_sets]
+            x = np.column_stack([x, *members])
         if self._widest_feature >= x.shape[1]:
             raise ValueError("a tree reads a column that is not there")
         x = np.ascontiguousarray(x)
@@ -68,6 +97,7 @@ class Trees:
         nodes = np.zeros(len(self.left), state["nodes"].dtype)
         nodes["left_child"], nodes["right_child"] = self.left, self.right
         nodes["feature"], nodes["threshold"] = self.feature, self.threshold
+        nodes["missing_go_to_left"] = self.gaps_go_left
         walkers = []
         for own in np.split(nodes, self.starts[1:-1]):
             walker = make(*arguments)

@@ -1,5 +1,3 @@
-from typing import Any
-
 from assay.parameters.sections import IngestionSettings, ReadingSettings
 from assay.tables.example import TARGET
 from assay.tables.formats.layout import RawTable
@@ -17,7 +15,3 @@ def type_columns(
     if own is None:
         settings = settings.model_copy(update={"target": settings.target or TARGET})
     return ingest(own or example, test, reading, settings)
-
-
-def write_contract(typed: TypedTable) -> dict[str, Any]:
-    return typed.schema.contract()

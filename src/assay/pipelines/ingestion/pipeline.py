@@ -18,6 +18,5 @@ def create_pipeline() -> Pipeline:
                 ],
                 "typed_table",
             ),
-            step(nodes.write_contract, ["typed_table"], "input_schema"),
         ]
     )

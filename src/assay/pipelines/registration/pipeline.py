@@ -6,6 +6,7 @@ from assay.pipelines.wiring import TAKES_PATHS, step
 # The version's MLflow run keeps a copy of each.
 ARTIFACTS = [
     "input_schema",
+    "rival_splits",
     "split_table",
     "split_audit",
     "leaderboard",

@@ -1,18 +1,29 @@
+from typing import Any
+
 import pandas as pd
 
-from assay.parameters.sections import SplittingSettings
+from assay.challenge.ruling import split_as_challenged
+from assay.challenge.trials import Challenge
+from assay.parameters.sections import IngestionSettings, SplittingSettings
 from assay.tables.checks import leaks
 from assay.tables.checks.review import DataReview, review
 from assay.tables.findings import Finding
-from assay.tables.splitting.splitter import split_table
 from assay.tables.splitting.subsets import Split, Subset
 from assay.tables.typing.typed_table import TypedTable
 
 
 def split_rows(
-    typed: TypedTable, settings: SplittingSettings, seed: int
+    typed: TypedTable,
+    challenge: Challenge,
+    ingestion: IngestionSettings,
+    settings: SplittingSettings,
+    seed: int,
 ) -> tuple[Split, Subset, Subset]:
-    return split_table(typed, settings, seed)
+    return split_as_challenged(typed, challenge, ingestion, settings, seed)
+
+
+def write_contract(train: Subset) -> dict[str, Any]:
+    return train.table.schema.contract()
 
 
 def find_leaks(train: Subset) -> list[Finding]:
@@ -20,9 +31,14 @@ def find_leaks(train: Subset) -> list[Finding]:
 
 
 def review_data(
-    typed: TypedTable, split: Split, train: Subset, test: Subset, leak_findings: list[Finding]
+    typed: TypedTable,
+    split: Split,
+    train: Subset,
+    test: Subset,
+    leak_findings: list[Finding],
+    challenge: Challenge,
 ) -> DataReview:
-    return review(typed, split, train, test, leak_findings)
+    return review(typed, split, train, test, leak_findings, challenge.table())
 
 
 def tabulate_split(data: DataReview) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -34,10 +34,11 @@ def inherit_settings(model: Model, run: RunSettings) -> tuple[Model, EvaluationS
 
 def restore_files(
     model: Model, training: TrainingSummary
-) -> tuple[dict[str, Any], pd.DataFrame, pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+) -> tuple[dict[str, Any], *tuple[pd.DataFrame, ...]]:
     """The latest training, whose files stand in data/, may have been another one."""
     return (
         model.schema.contract(),
+        training.data.rivals,
         training.data.split.table,
         training.data.audit,
         training.trials,

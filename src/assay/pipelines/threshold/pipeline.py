@@ -20,7 +20,14 @@ def create_pipeline() -> Pipeline:
             step(
                 nodes.restore_files,
                 ["unfinished_model", "training_summary"],
-                ["input_schema", "split_table", "split_audit", "trials", "leaderboard"],
+                [
+                    "input_schema",
+                    "rival_splits",
+                    "split_table",
+                    "split_audit",
+                    "trials",
+                    "leaderboard",
+                ],
             ),
         ]
     )

@@ -1,59 +1,74 @@
-"""Columns that give the target away, alone or as a set of flags. Only training rows are read."""
+"""Columns that give the target away. Only training rows are read."""
+
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
 from assay.errors import quoted
+from assay.tables.checks import giveaways
+from assay.tables.checks.formulas import exact_formula
 from assay.tables.findings import Finding
 from assay.tables.sampling import thinned
 from assay.tables.splitting.subsets import Subset
+from assay.tables.typing.schema import AS_ASKED
+from assay.tasks.base import Task
+from assay.text.wording import as_flags
 
 MAX_ROWS = 20_000
-MAX_STATES = 30  # a numeric column with more values is cut into bands
 MIN_BAND_ROWS = 6
 # Ranks catch the target on another scale, such as its logarithm. They are tried from this skill,
 # and must do this much better than the values.
 RANKS_FROM, RANKS_HANDICAP = 0.3, 0.01
-# A state gives a fault away if this share of its rows has it, in so many units, beyond this chance.
-FLAG_PURITY, MIN_FLAG_UNITS, FLAG_CHANCE = 0.98, 3, 1e-4
-MIN_FLAG_COVER = 0.75  # of the faults, by all flags together
 
 
 def find_leaks(train: Subset) -> list[Finding]:
     schema = train.table.schema
     task, target = schema.task, schema.target.name
     x, y, units = (thinned(rows, MAX_ROWS) for rows in (train.table.x, train.table.y, train.units))
-    classes, targets, ranks = task.class_numbers(y), task.ideal(y), task.ranks(y)
-    usual_class = task.usual_class(y)
-    is_fault = classes != usual_class
+    suspects = {
+        column.name: values
+        for column, values in zip(schema.features, x.T, strict=True)
+        if column.reason != AS_ASKED and not column.formula
+    }
+    categories = {column.name for column in schema.features if column.kind == "category"}
+    findings = []
+    for name, skill in _lone_skills(suspects, categories, task, y, units):
+        if skill >= task.leak_skill:
+            claim = f'"{name}" alone explains {skill:.1%} of the variation in "{target}"'
+            findings.append(_leak("leaking_column", [name], claim))
+    for finding in findings:
+        del suspects[finding.columns[0]]
 
-    findings, flags = [], {}
-    for values, column in zip(x.T, schema.features, strict=True):
-        # A feature with a reason was derived, or kept by name.
-        if column.reason:
-            continue
-        few_values = len(pd.unique(values)) <= MAX_STATES
+    outcomes = giveaways.Outcomes(task, y, units, target)
+    for name, values in suspects.items():
+        if telling := outcomes.given_away_by(schema.column(name), values):
+            findings.append(_leak("leaking_state", [name], telling))
+    if not findings and task.ranks(y) is not None:
+        numbers = {name: values for name, values in suspects.items() if name not in categories}
+        if terms := exact_formula(numbers, y):
+            claim = f'"{target}" follows almost exactly from {quoted(terms)}'
+            code = "leaking_column" if len(terms) == 1 else "leaking_formula"
+            findings.append(_leak(code, terms, claim))
+    return _with_flags_joined(findings, target)
+
+
+def _lone_skills(
+    columns: dict[str, np.ndarray],
+    categories: set[str],
+    task: Task,
+    y: np.ndarray,
+    units: np.ndarray,
+) -> Iterator[tuple[str, float]]:
+    classes, targets, ranks = task.class_numbers(y), task.ideal(y), task.ranks(y)
+    for name, values in columns.items():
         cells = values
-        if column.kind != "category" and not few_values:
+        if name not in categories and len(pd.unique(values)) > giveaways.MAX_STATES:
             cells = bands(values, classes, task.leak_bands)
         skill = lookup_skill(cells, targets, units)
         if ranks is not None and skill > RANKS_FROM:
             skill = max(skill, lookup_skill(cells, ranks[:, None], units) - RANKS_HANDICAP)
-        if skill >= task.leak_skill:
-            claim = f'"{column.name}" alone explains {skill:.1%} of the variation in'
-            findings.append(_leak("leaking_column", [column.name], claim, target))
-        elif is_fault.any():
-            states = values if few_values else np.isnan(values)
-            marked = _rows_given_away(states, classes, units, usual_class)
-            if marked.any():
-                flags[column.name] = marked
-
-    if len(flags) > 1:
-        cover = np.any(list(flags.values()), axis=0)[is_fault].mean()
-        if cover >= MIN_FLAG_COVER:
-            claim = f"{quoted(flags)} together mark {cover:.0%} of the faults, and no other row, in"
-            findings.append(_leak("leaking_flags", list(flags), claim, target))
-    return findings
+        yield name, skill
 
 
 def lookup_skill(cells: np.ndarray, targets: np.ndarray, units: np.ndarray) -> float:
@@ -84,29 +99,21 @@ def bands(values: np.ndarray, classes: np.ndarray, most: int) -> np.ndarray:
     return np.where(np.isnan(values), -1, np.searchsorted(cuts, values, side="right"))
 
 
-def _rows_given_away(
-    states: np.ndarray, classes: np.ndarray, units: np.ndarray, usual_class: int
-) -> np.ndarray:
-    """The rows in a state of this column that goes with one fault nearly always, beyond chance."""
-    codes, distinct = pd.factorize(states, use_na_sentinel=False)
-    counts = np.zeros((len(distinct), classes.max() + 1))
-    np.add.at(counts, (codes, classes), 1)
-    class_rates = counts.sum(axis=0) / len(codes)
-    leading = counts.argmax(axis=1)
-    gives_away = (counts.max(axis=1) >= FLAG_PURITY * counts.sum(axis=1)) & (leading != usual_class)
-    for state in np.flatnonzero(gives_away):
-        independent = len(np.unique(units[codes == state]))
-        chance = class_rates[leading[state]] ** independent
-        gives_away[state] = independent >= MIN_FLAG_UNITS and chance < FLAG_CHANCE
-    return gives_away[codes]
+def _with_flags_joined(findings: list[Finding], target: str) -> list[Finding]:
+    """A set of flags, one for each kind of fault, is one question to the user."""
+    flags = [finding for finding in findings if finding.code == "leaking_state"]
+    if len(flags) < 2:
+        return findings
+    names = [finding.columns[0] for finding in flags]
+    claim = f'{quoted(names)} each have a state that goes with only one outcome of "{target}"'
+    others = [finding for finding in findings if finding not in flags]
+    return [*others, _leak("leaking_flags", names, claim)]
 
 
-def _leak(code: str, columns: list[str], claim: str, target: str) -> Finding:
-    typed_names = [f'"{name}"' if " " in name else name for name in columns]
-    drop = " ".join(f"--drop {name}" for name in typed_names)
-    keep = " ".join(f"--keep {name}" for name in typed_names)
+def _leak(code: str, columns: list[str], claim: str) -> Finding:
     message = (
-        f'{claim} "{target}", which suggests a record made after the result. Run again with '
-        f"`{drop}`, or with `{keep}` if it is known before inspection."
+        f"{claim}, which suggests a record made after the result. Run again with "
+        f"`{as_flags('--drop', columns)}`, or with `{as_flags('--keep', columns)}` if it is known "
+        "before inspection."
     )
     return Finding(code, message, columns, severity="blocking")

@@ -18,6 +18,7 @@ def profile(typed: TypedTable) -> pd.DataFrame:
             continue
         values = typed.rows[column.name]
         if column.kind == "number":
+            values = pd.to_numeric(values, errors="coerce")
             span = f"{column.show(values.min())} to {column.show(values.max())}"
         elif column.kind == "date" and values.notna().any():
             span = f"{values.min():%Y-%m-%d} to {values.max():%Y-%m-%d}"
@@ -34,9 +35,10 @@ def profile(typed: TypedTable) -> pd.DataFrame:
 def audit(train: Subset, test: Subset) -> pd.DataFrame:
     """For each part and fold: rows, class rates, dates, and groups also learned from."""
     schema = train.table.schema
-    group, time = schema.name_of("group"), schema.name_of("time")
+    group, time = schema.name_of("group"), schema.time
     y = np.concatenate([train.table.y, test.table.y])
-    rows = pd.concat([part.table.rows[schema.passed_through] for part in (train, test)])
+    shown = [name for name in (group, time) if name]
+    rows = pd.concat([part.table.rows[shown] for part in (train, test)])
     groups = group_keys(rows[group]) if group else None
     train_rows, test_rows = np.split(np.arange(len(y)), [len(train.fold)])
     parts = {"train": (train_rows[:0], train_rows)}

@@ -1,6 +1,6 @@
 """All that is known about the data before any model is fitted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
@@ -19,6 +19,9 @@ class DataReview:
     split: Split
     audit: pd.DataFrame
     findings: list[Finding]
+    rivals: pd.DataFrame = field(
+        default_factory=pd.DataFrame
+    )  # the splits that the challenge tried
 
     @property
     def groups_cross(self) -> bool:
@@ -27,7 +30,14 @@ class DataReview:
 
 
 def review(
-    typed: TypedTable, split: Split, train: Subset, test: Subset, leaks: list[Finding]
+    typed: TypedTable,
+    split: Split,
+    train: Subset,
+    test: Subset,
+    leaks: list[Finding],
+    rivals: pd.DataFrame,
 ) -> DataReview:
     findings = [*leaks, *typed.findings, *split.findings, *row_findings(split, train, test)]
-    return DataReview(profile(typed), split, audit(train, test), findings)
+    # The challenge may have given a column another role.
+    columns = profile(replace(typed, schema=train.table.schema))
+    return DataReview(columns, split, audit(train, test), findings, rivals)

@@ -12,6 +12,7 @@ from assay.tables.sampling import thinned
 from assay.tables.splitting.subsets import Split, Subset
 from assay.tables.splitting.units import repeats_are_natural, row_hashes
 from assay.tables.typing.roles import count_distinct, looks_like_id
+from assay.tables.typing.schema import AS_ASKED
 
 FEW_DEFECTS = 30
 FEW_GROUPS = 10
@@ -45,14 +46,15 @@ def _excluded(split: Split) -> Iterator[Finding]:
 
 def _identifiers(train: Subset) -> Iterator[Finding]:
     schema, rows = train.table.schema, train.table.rows
-    found = [column.name for column in schema.with_role("id") if column.reason != "as asked"]
+    found = [column.name for column in schema.with_role("id") if column.reason != AS_ASKED]
     if found:
         message = (
             f"Nearly every row has its own {quoted(found)}. IDs are passed through to predictions "
             "and not learned from. Use --keep for one that is a measurement."
         )
         yield Finding("id_columns", message, found, "note")
-    kept = {column.name: rows[column.name] for column in schema.inputs if column.reason}
+    asked = [column.name for column in schema.inputs if column.reason == AS_ASKED]
+    kept = {name: rows[name] for name in asked if name != schema.clock}
     used = [
         name for name, cells in kept.items() if looks_like_id(name, cells, count_distinct(cells))
     ]
@@ -62,7 +64,7 @@ def _identifiers(train: Subset) -> Iterator[Finding]:
             "learn the order of the records. Use --id instead of --keep."
         )
         yield Finding("id_as_feature", message, used)
-    unusable = [column for column in schema.with_role("unusable") if column.reason != "as asked"]
+    unusable = [column for column in schema.with_role("unusable") if column.reason != AS_ASKED]
     if unusable:
         listed = "; ".join(f'"{column.name}" ({column.reason})' for column in unusable[:MAX_NAMED])
         if len(unusable) > MAX_NAMED:
@@ -142,7 +144,7 @@ def _shift(train: Subset, test: Subset) -> Iterator[Finding]:
     distances = {
         column.name: _kolmogorov_distance(np.sort(old), np.sort(new))
         for column, old, new in zip(features, before.T, after.T, strict=True)
-        if len(column.levels) <= MAX_SHIFT_LEVELS
+        if len(column.levels) <= MAX_SHIFT_LEVELS and column.name != train.table.schema.clock
     }
     shifted = [name for name, distance in distances.items() if distance > limit]
     shifted.sort(key=lambda name: -distances[name])

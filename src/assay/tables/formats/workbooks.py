@@ -22,10 +22,16 @@ def read_sheet(file: BinaryIO, name: str, settings: ReadingSettings) -> tuple[pd
         file.seek(0)
         workbook = CalamineWorkbook.from_filelike(file)
         sheet = _choose_sheet(workbook, name, settings.sheet)
-        rows = _cells(workbook, sheet).to_python(skip_empty_area=False)
+        loaded = workbook.get_sheet_by_name(sheet)
+        rows, merged = loaded.to_python(skip_empty_area=False), loaded.merged_cell_ranges
     except (CalamineError, zipfile.BadZipFile) as error:
         raise AssayError(f"{name} does not open as a workbook ({error}). {_SAVE_AS_CSV}") from error
     layout = find_layout(rows[: HEAD_ROWS + (settings.header_row or 0)], name, settings.header_row)
+    # A cell that is merged downwards, such as a lot's, holds for each of its rows.
+    for (top, left), (bottom, _) in merged or []:
+        if layout.first_data_row <= top < len(rows) and left < len(rows[top]):
+            for row in rows[top + 1 : bottom + 1]:
+                row[left] = rows[top][left]
     if len(workbook.sheet_names) > 1 and settings.sheet is None:
         layout.notes.append(f'Read the sheet "{sheet}". Set reading.sheet for another.')
     cells = pd.DataFrame(rows[layout.first_data_row :], columns=layout.headers, dtype=object)

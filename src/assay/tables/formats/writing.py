@@ -84,5 +84,6 @@ def frame_as_parquet(frame: pd.DataFrame) -> bytes:
         raise AssayError(f"Give a pandas DataFrame or a path, not a {type(frame).__name__}.")
     cells = RawTable.of(frame).cells.infer_objects()
     # Parquet has one type for each column, and text can hold whatever is mixed in one.
-    mixed = [name for name, dtype in cells.dtypes.items() if dtype == "object"]
+    objects = [name for name, dtype in cells.dtypes.items() if dtype == "object"]
+    mixed = [name for name in objects if pd.api.types.infer_dtype(cells[name]) != "boolean"]
     return cells.astype(dict.fromkeys(mixed, "str")).to_parquet(index=False)

@@ -10,16 +10,20 @@ from assay.errors import AssayError
 from assay.parameters.sections import SplittingSettings
 from assay.tables.findings import Finding
 from assay.tables.limits import MIN_ROWS
+from assay.tables.splitting import scope
 from assay.tables.splitting import units as unit_rules
 from assay.tables.splitting.assignment import assign_at_random, assign_by_time
+from assay.tables.splitting.structure import Structure
 from assay.tables.splitting.subsets import NEVER, Split, Subset
-from assay.tables.typing.cells import as_category, group_keys
+from assay.tables.typing.cells import as_category
 from assay.tables.typing.typed_table import TypedTable
 from assay.tasks.regression import quartile_numbers
 from assay.text.names import find_column
 
 SINGLE_VALIDATION_ABOVE = 60_000
 TEST_SHARE, TEST_SHARE_BESIDE_ONE_VALIDATION = 0.2, 0.15
+# Of each of two crossed groupings. That leaves an eighth of the rows to test on.
+CROSSED_TEST_SHARE = 0.35
 FOLDS = 5
 SMALL_TABLE_ROWS = 2500
 MAX_LEVELS_TO_STRATIFY = 10  # a numeric column with more is stratified by quartile
@@ -29,26 +33,35 @@ MAX_LOST_TO_BOUNDARIES = 0.2
 
 
 def split_table(
-    typed: TypedTable, settings: SplittingSettings, seed: int
+    typed: TypedTable,
+    settings: SplittingSettings,
+    seed: int,
+    structure: Structure | None = None,
+    *,
+    with_test: bool = True,
 ) -> tuple[Split, Subset, Subset]:
-    schema = typed.schema
-    group, time = schema.name_of("group"), schema.name_of("time")
-    if settings.strategy == "grouped" and not group:
+    structure = structure or Structure.of(typed)
+    if settings.strategy == "grouped" and structure.groups is None:
         raise AssayError(f"--split grouped needs a column of {typed.name}. Name it with --group.")
+
+    def run(strategy: str) -> tuple[Split, Subset, Subset]:
+        return _Splitter(typed, structure, settings, seed, with_test).run(strategy)
+
     if settings.strategy != "auto":
-        return _Splitter(typed, settings, seed).run(settings.strategy)
-    fallback = "grouped" if group else "stratified"
-    if not time:
-        return _Splitter(typed, settings, seed).run(fallback)
+        return run(settings.strategy)
+    fallback = "stratified" if structure.groups is None else "grouped"
+    if structure.moments is None:
+        return run(fallback)
     try:
-        return _Splitter(typed, settings, seed).run("time")
+        return run("time")
     except _TimeOrderError as reason:
-        decision, train, test = _Splitter(typed, settings, seed).run(fallback)
+        decision, train, test = run(fallback)
         message = (
             f"{reason.cause} The split ignores time order, so its figures may flatter a process "
             "that drifts. Check the model on newer rows with `assay monitor`."
         )
-        findings = [*decision.findings, Finding("time_order_given_up", message, [time])]
+        time = [typed.schema.time] if typed.schema.time else []
+        findings = [*decision.findings, Finding("time_order_given_up", message, time)]
         return replace(decision, findings=findings), train, test
 
 
@@ -65,11 +78,18 @@ class _TimeOrderError(AssayError):
 
 
 class _Splitter:
-    def __init__(self, typed: TypedTable, settings: SplittingSettings, seed: int) -> None:
-        self.typed, self.settings, self.seed = typed, settings, seed
-        self.group, self.time = typed.schema.name_of("group"), typed.schema.name_of("time")
+    def __init__(
+        self,
+        typed: TypedTable,
+        structure: Structure,
+        settings: SplittingSettings,
+        seed: int,
+        with_test: bool,
+    ) -> None:
+        self.typed, self.structure, self.settings, self.seed = typed, structure, settings, seed
         count = len(typed.rows)
         self.given_test = np.arange(count) >= (typed.first_test_row or count)
+        self.holds_out = with_test and not self.given_test.any()
         self.is_test = self.given_test.copy()
         self.fold = np.full(count, NEVER)
         self.reason = np.where(np.isnan(typed.y), "no label", "").astype(object)
@@ -83,6 +103,8 @@ class _Splitter:
         if method == "stratified" and self.settings.strategy == "auto" and self._block_neighbours():
             method = "blocks of neighbouring rows"
         order = self._by_time() if ordered else self._at_random()
+        if self.structure.crossed is not None and self.holds_out:
+            self._hold_out_crossed(self.structure.crossed)
 
         kept = self.reason == ""
         train = order[kept[order] & ~self.is_test[order]]
@@ -103,15 +125,20 @@ class _Splitter:
             }
         )
         whole = Subset(self.typed, self.units, self.fold, ordered)
-        return Split(table, method, self.findings), whole.take(train), whole.take(test)
+        structure = replace(self.structure, moments=self._moments()) if ordered else self.structure
+        if self.given_test.any() and self.structure.moments is None:
+            structure = self.structure
+        stands_for = ""
+        if len(test):
+            stands_for = scope.describe(structure, train, test, is_given=not self.holds_out)
+        return Split(table, method, self.findings, stands_for), whole.take(train), whole.take(test)
 
     def _form_units(self, strategy: str) -> str:
         """Decide which rows stay together, and name the method."""
-        if self.group and strategy != "stratified":
-            groups = group_keys(self.typed.rows[self.group])
-            self.units = unit_rules.group_units(groups, self.copies)
+        if self.structure.groups is not None and strategy != "stratified":
+            self.units = unit_rules.group_units(self.structure.groups, self.copies)
             return "time, with groups kept whole" if strategy == "time" else strategy
-        if self.time and strategy == "time":
+        if self.typed.schema.time and strategy == "time":
             # A whole row includes its moment, and rows of one moment are never parted.
             self.units = np.arange(len(self.units))
         return strategy
@@ -126,7 +153,9 @@ class _Splitter:
             settings.validation == "auto" and large and not settings.folds
         )
         test = settings.test_size or (TEST_SHARE_BESIDE_ONE_VALIDATION if single else TEST_SHARE)
-        if self.given_test.any():
+        if self.structure.crossed is not None:
+            test = max(test, CROSSED_TEST_SHARE)
+        if not self.holds_out:
             test = 0.0
         if single:
             return _Shares(1 - test - settings.validation_size, [settings.validation_size], test)
@@ -151,7 +180,7 @@ class _Splitter:
         parts = {part: share for part, share in parts.items() if share}
         units = len(pd.unique(self.units[rows]))
         if units < len(parts):
-            what = f'groups in "{self.group}"' if self.group else "different rows"
+            what = self.structure.group_words or "different rows"
             raise AssayError(
                 f"{self.typed.name} has only {units} {what}, and a split needs {len(parts)}. "
                 "Add rows, or use --split stratified if new groups are not the question."
@@ -168,7 +197,7 @@ class _Splitter:
         self.reason[undated] = "no time"
         rows = self._open_rows()
         if not len(rows):
-            raise _TimeOrderError(f'No labelled row has a time in "{self.time}".')
+            raise _TimeOrderError(f"No labelled row has a time in {self.structure.order_words}.")
         shares = self._shares(rows, ordered=True)
         in_order = [shares.only_learned_from, *shares.folds]
         if shares.test:
@@ -185,9 +214,17 @@ class _Splitter:
         return rows[np.argsort(moments[rows], kind="stable")]
 
     def _moments(self) -> np.ndarray:
-        if self.time is None:
-            return np.arange(len(self.fold), dtype=float)
-        return self.typed.rows[self.time].rank(method="dense").to_numpy(float)
+        moments = self.structure.moments
+        return np.arange(len(self.fold), dtype=float) if moments is None else moments
+
+    def _hold_out_crossed(self, crossed: np.ndarray) -> None:
+        """A test row must be new in both groupings. One that is new in only one is left out."""
+        units = unit_rules.group_units(crossed, self.copies)
+        shares = [1 - CROSSED_TEST_SHARE, CROSSED_TEST_SHARE]
+        is_new = assign_at_random(units, np.zeros(len(units)), shares, self.seed).parts == 1
+        self.reason[(is_new != self.is_test) & (self.reason == "")] = (
+            "it shares a group with a test row"
+        )
 
     def _assign(self, rows: np.ndarray, parts: np.ndarray, test_part: int) -> None:
         self.is_test[rows] = parts == test_part
@@ -255,7 +292,7 @@ class _Splitter:
         parts = {"training rows": train, "validation rows": validated}
         if ordered:
             parts["earliest rows"] = train[self.fold[train] == NEVER]
-        if not self.given_test.any() or not len(test):
+        if self.holds_out or (self.given_test.any() and not len(test)):
             parts["test rows"] = test
         for name, rows in parts.items():
             # The earliest rows are only learned from, so one outcome is enough there.

@@ -55,3 +55,4 @@ class Split:
     table: pd.DataFrame  # row, part, reason, fold
     method: str
     findings: list[Finding]
+    scope: str = ""  # what the test rows stand for

@@ -2,6 +2,8 @@
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 NEIGHBOUR_BLOCKS = 100
 # Neighbours count as alike when they differ by less than this share of what any two rows do.
@@ -31,10 +33,27 @@ def copy_units(x: np.ndarray) -> np.ndarray:
     return np.arange(len(x)) if repeats_are_natural(x) else pd.factorize(row_hashes(x))[0]
 
 
-def group_units(groups: pd.Series, fallback: np.ndarray) -> np.ndarray:
+def group_units(groups: np.ndarray, fallback: np.ndarray) -> np.ndarray:
     """Rows with no group keep their fallback unit."""
-    codes = pd.factorize(groups)[0]
-    return pd.factorize(np.where(codes >= 0, codes, -1 - fallback))[0]
+    return pd.factorize(np.where(groups >= 0, groups, -1 - fallback))[0]
+
+
+def linked(first: np.ndarray, second: np.ndarray, count: int) -> np.ndarray:
+    """For each of `count` things, the number of the set that these pairs join it into."""
+    pairs = sparse.coo_array((np.ones(len(first), bool), (first, second)), shape=(count, count))
+    return connected_components(pairs, directed=False)[1]
+
+
+def joined(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """The smallest units that keep the groups of both whole."""
+    rows = np.arange(len(one))
+    one, other = group_units(one, rows), group_units(other, rows)
+    offset = one.max() + 1
+    return pd.factorize(linked(one, offset + other, offset + other.max() + 1)[one])[0]
+
+
+def at_middle_of_unit(moments: np.ndarray, units: np.ndarray) -> np.ndarray:
+    return pd.Series(moments).groupby(units).transform("median").to_numpy()
 
 
 def blocks(units: np.ndarray, size: float) -> np.ndarray:

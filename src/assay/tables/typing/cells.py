@@ -1,5 +1,6 @@
 """Telling one column's type, and reading it as categories or as text."""
 
+import re
 import sys
 
 import numpy as np
@@ -14,19 +15,34 @@ SAMPLE_ROWS = 500
 MOSTLY_EMPTY = 0.9
 
 
-def infer_kind(name: str, cells: pd.Series) -> Kind:
+def infer_kind(name: str, cells: pd.Series, *, numbered: bool = True) -> Kind:
+    """With `numbered`, a column of numbers may turn out to hold dates or long codes."""
     sample = spread_sample(cells, SAMPLE_ROWS)
     if len(sample) < len(cells) and (sample.isna() | (sample == "")).mean() > MOSTLY_EMPTY:
         sample = spread_sample(cells[cells.notna() & (cells != "")], SAMPLE_ROWS)
-    if looks_numeric(sample):
-        return "date" if looks_like_numbered_dates(name, sample) else "number"
-    return "date" if looks_like_dates(sample) else "category"
+    if not looks_numeric(sample):
+        return "date" if looks_like_dates(sample) else "category"
+    if not numbered or not _could_be_long(sample):
+        return "number"
+    if looks_like_numbered_dates(name, sample):
+        return "date"
+    # A float would round these, and merge the lots that they number.
+    are_long_codes = sample.astype("str").str.fullmatch(r"\d{16,}", na=False).mean() > 0.5
+    return "category" if are_long_codes else "number"
 
 
-def as_category(cells: pd.Series, gaps: tuple[str, ...] = GAPS) -> pd.Series:
-    """Merge spellings that differ in case or spaces, under the most common one."""
+def _could_be_long(sample: pd.Series) -> bool:
+    """A quick way out for most measurements: a date or a code starts with five digits."""
+    return any(re.match(r"\s*\d{5}", str(cell)) for cell in sample.dropna().tolist()[::10])
+
+
+def as_category(
+    cells: pd.Series, gaps: tuple[str, ...] = GAPS, deciding_rows: int | None = None
+) -> pd.Series:
+    """Merge spellings that differ in case or spaces, under the commonest in the deciding rows."""
     indices, values = pd.factorize(cells.array)
-    counts = np.bincount(indices[indices >= 0], minlength=len(values))
+    deciding = indices[:deciding_rows]
+    counts = np.bincount(deciding[deciding >= 0], minlength=len(values))
     spellings = [spelling(value) for value in values.tolist()]
     keys = list(map(label_key, spellings))
     level_of_key: dict[str, str] = {}

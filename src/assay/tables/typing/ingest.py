@@ -1,6 +1,7 @@
 """From raw cells to a typed table and its schema."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -10,17 +11,19 @@ from assay.parameters.sections import IngestionSettings, ReadingSettings
 from assay.tables.formats.layout import RawTable
 from assay.tables.typing.cells import as_text, infer_kind
 from assay.tables.typing.converter import ColumnConverter
+from assay.tables.typing.dates import has_times_of_day, looks_like_times_of_day, read_times_of_day
 from assay.tables.typing.derived import derive
-from assay.tables.typing.roles import infer_roles, named_roles
-from assay.tables.typing.schema import Column, Kind, Role, Schema
-from assay.tables.typing.targets import define_target, target_kind
+from assay.tables.typing.roles import Decision, infer_roles, named_roles
+from assay.tables.typing.schema import AS_ASKED, Column, Kind, Role, Schema
+from assay.tables.typing.targets import Target, define_target, target_kind
 from assay.tables.typing.typed_table import TypedTable
-from assay.text.names import find_column, match_headers
+from assay.text.names import find_column, label_key, match_headers
 
 
 def ingest(
     table: RawTable, test: RawTable | None, reading: ReadingSettings, settings: IngestionSettings
 ) -> TypedTable:
+    """Every decision is taken from the training file alone."""
     headers = table.cells.columns.tolist()
     if settings.target is None:
         listed = quoted(headers, most=14)
@@ -28,24 +31,38 @@ def ingest(
     target_name = find_column(settings.target, headers, table.name, "--target")
     named = named_roles(settings, target_name, headers, table.name)
     kinds = _column_kinds(table, target_name, named, settings)
+    clocks = _clock_columns(table, kinds, named)
+    kinds |= dict.fromkeys(clocks, "category")
 
     files = [table] if test is None else [table, _aligned(test, headers)]
-    converter = ColumnConverter(files, reading, kinds)
+    converter = ColumnConverter(files, reading, kinds, _named_codes(table, named, settings))
     typed = converter.typed_columns(kinds)
-    # Every decision is taken from the training file alone.
+    decided: dict[str, Decision] = {name: (role, AS_ASKED) for name, role in named.items()}
+    for name, date in clocks.items():
+        typed[date] = typed[date].dt.normalize() + read_times_of_day(converter.cells(name))
+        decided[name] = ("unusable", f'it is the clock of "{date}"')
     own_rows = {name: values.iloc[: len(table.cells)] for name, values in typed.items()}
-    target = define_target(target_name, typed[target_name], kinds[target_name], table, settings)
-    kinds[target_name], typed[target_name] = target.kind, target.values
+    target = define_target(target_name, typed, kinds[target_name], table, settings)
 
     columns = []
-    for name, (role, reason) in infer_roles(own_rows, kinds, named, settings).items():
-        kind = kinds[name]
-        _check_kind(name, kind, role)
-        if role in ("id", "group"):
-            kind, typed[name] = "text", as_text(converter.cells(name))
-        has_levels = kind == "category" and role != "unusable"
-        levels = typed[name].cat.categories.tolist() if has_levels else []
-        columns.append(Column(name, kind, role, reason, levels, converter.tolerated.get(name, [])))
+    for name, (role, reason) in infer_roles(own_rows, kinds, decided, settings).items():
+        _check_kind(name, kinds[name], role)
+        column = Column(
+            name=name,
+            kind=kinds[name],
+            role=role,
+            reason=reason,
+            tolerated=converter.tolerated.get(name, []),
+            gap_codes=converter.gap_codes.get(name, []),
+        )
+        if role == "target":
+            column, typed[name] = _target_column(column, target), target.values
+        elif role in ("id", "group"):
+            column, typed[name] = replace(column, kind="text"), as_text(converter.cells(name))
+        elif column.kind == "category" and role == "feature":
+            levels = own_rows[name].cat.remove_unused_categories().cat.categories
+            column = replace(column, levels=levels.tolist())
+        columns.append(column)
     for name, formula in settings.derived.items():
         columns.append(_derived_column(name, formula, columns))
     schema = Schema(
@@ -56,12 +73,10 @@ def ingest(
         delimiter=table.delimiter,
         decimal=reading.decimal or min(converter.readers[0].marks_used, default=None),
         day_first=converter.day_first,
+        label_type=target.label_type,
+        clock=_clock_feature(table, named, kinds, settings),
     )
-    if not schema.inputs:
-        raise AssayError(
-            f"{table.name} has no column to learn from: each is an ID, a date, constant or "
-            "dropped. Add measurements, or use a column anyway with --keep."
-        )
+    check_has_inputs(schema, table.name)
     used = [column.name for column in schema.with_role("feature", "target", "time")]
     if test is not None:
         _check_test_columns(test, [name for name in used if name in headers])
@@ -71,8 +86,62 @@ def ingest(
         name=table.name,
         digests=[file.digest for file in files],
         first_test_row=None if test is None else len(table.cells),
-        findings=converter.findings(used),
+        findings=[*converter.findings(used), *target.findings],
     )
+
+
+def check_has_inputs(schema: Schema, table: str) -> None:
+    if not schema.inputs:
+        raise AssayError(
+            f"{table} has no column to learn from: each is an ID, a date, constant or "
+            "dropped. Add measurements, or use a column anyway with --keep."
+        )
+
+
+def _target_column(column: Column, target: Target) -> Column:
+    if target.kind == "number":
+        return column
+    coded = [label_key(code) for code in column.gap_codes]
+    levels = target.values.cat.categories.tolist()
+    return replace(column, kind=target.kind, levels=levels, tolerated=target.left_out + coded)
+
+
+def _clock_feature(
+    table: RawTable, named: dict[str, Role], kinds: dict[str, Kind], settings: IngestionSettings
+) -> str | None:
+    if not settings.time:
+        return None
+    name = find_column(settings.time, table.cells.columns, table.name, "--time")
+    _check_kind(name, kinds[name], "time")
+    return name if named[name] == "feature" else None
+
+
+def _clock_columns(
+    table: RawTable, kinds: dict[str, Kind], named: dict[str, Role]
+) -> dict[str, str]:
+    """Each column of times of day that follows one of dates, with the name of that one."""
+    return {
+        name: date
+        for date, name in pairwise(kinds)
+        if kinds[date] == "date"
+        and kinds[name] != "number"
+        and name not in named
+        and looks_like_times_of_day(table.cells[name])
+        and not has_times_of_day(table.cells[date])
+    }
+
+
+def _named_codes(
+    table: RawTable, named: dict[str, Role], settings: IngestionSettings
+) -> dict[str, list[float]]:
+    """The columns in which no gap codes are looked for, with those that they have."""
+    headers = table.cells.columns.tolist()
+    if settings.gap_codes is False:
+        return {name: [] for name in headers}
+    return {name: [] for name, role in named.items() if role in ("id", "group")} | {
+        find_column(name, headers, table.name, "ingestion.gap_codes"): codes
+        for name, codes in settings.gap_codes.items()
+    }
 
 
 def _column_kinds(
@@ -85,6 +154,8 @@ def _column_kinds(
     for name, role in named.items():
         if role in ("id", "group", "unusable") and kinds[name] != "number":
             kinds[name] = "category"
+        elif role == "feature" and kinds[name] == "date":
+            kinds[name] = infer_kind(name, table.cells[name], numbered=False)
     return kinds
 
 

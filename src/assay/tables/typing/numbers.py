@@ -84,7 +84,11 @@ def looks_numeric(column: pd.Series) -> bool:
     are_bands = numbers.str.match("[<>≤≥]").all()
     if are_grades or are_bands:
         return False
-    has_markers = len(numbers) >= MIN_NUMBERS_BESIDE_MARKERS and odd.nunique() <= MAX_MARKERS
+    # A historian has many words for a missing reading, and none holds a digit.
+    are_words = is_number.mean() >= 0.5 and not odd.str.contains(r"\d").any()
+    has_markers = len(numbers) >= MIN_NUMBERS_BESIDE_MARKERS and (
+        odd.nunique() <= MAX_MARKERS or are_words
+    )
     has_one_slip = len(odd) == 1 and len(text) >= MIN_CELLS_BESIDE_A_SLIP
     return bool(is_number.mean() >= MIN_NUMBER_SHARE or has_markers or has_one_slip)
 

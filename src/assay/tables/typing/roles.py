@@ -5,24 +5,19 @@ import pandas as pd
 
 from assay.errors import AssayError
 from assay.parameters.sections import IngestionSettings
+from assay.tables import patterns
 from assay.tables.typing.schema import Kind, Role
+from assay.text import hints
 from assay.text.names import find_column, words
 
 Decision = tuple[Role, str]
 
-# In order of preference, where a table has several.
-GROUP_WORDS = (
-    *("batch", "lot", "job", "mix", "charge", "melt", "heat", "cast", "coil", "wafer"),
-    *("run", "order", "group", "specimen", "subject"),
-)
-ID_WORDS = {"id", "uid", "uuid", "guid", "serial", "sn", "barcode", "index", "key"}
-NUMBERING_WORDS = {"no", "nr", "num", "number", "code", "name", "#"}
-# These name a measurement as often as a group, so a column of numbers needs "heat_no" or such.
-MEASUREMENT_WORDS = {"heat", "charge", "mix", "melt", "run", "order", "group", "coil"}
 
 MIN_GROUPS = 3
 MIN_REPEATED_IDS = 20  # fewer values under a name such as "machine_id" are a feature
 MAX_GROUPS_PER_ROW = 0.9
+MIN_LOT_NUMBER = 1000  # smaller numbers under a name such as "parts_per_batch" may be quantities
+NEARLY_FULL = 0.9
 MIN_IDS_PER_ROW = 0.75
 MIN_ROWS_FOR_AN_ID = 10
 COUNTED_ROWS, MANY_VALUES = 5000, 1000
@@ -42,7 +37,10 @@ def named_roles(
     flag_of = {target: "--target"}
     for flag, role, names in named:
         for name in (find_column(name, headers, table, flag) for name in names):
-            if roles.setdefault(name, role) != role:
+            # The column that orders the rows may be a feature too, like an engine's age.
+            if (roles.get(name), role) == ("time", "feature"):
+                roles[name] = role
+            elif roles.setdefault(name, role) != role:
                 raise AssayError(f'"{name}" is given to {flag_of[name]} and {flag}. Choose one.')
             flag_of[name] = flag
     return roles
@@ -51,21 +49,23 @@ def named_roles(
 def infer_roles(
     typed: dict[str, pd.Series],
     kinds: dict[str, Kind],
-    named: dict[str, Role],
+    decided: dict[str, Decision],
     settings: IngestionSettings,
 ) -> dict[str, Decision]:
-    decisions: dict[str, Decision] = {name: (role, "as asked") for name, role in named.items()}
-    distinct = {name: count_distinct(values) for name, values in typed.items() if name not in named}
+    """A first reading, without the labels. The challenge may find a group or an order besides."""
+    decisions = dict(decided)
+    distinct = {name: count_distinct(typed[name]) for name in typed if name not in decided}
     dates = [name for name in distinct if kinds[name] == "date" and distinct[name] > 1]
     if dates and settings.time is None:
-        # Of the columns that are nearly full, the one with the most values.
-        time = max(dates, key=lambda name: (typed[name].notna().mean() > 0.9, distinct[name]))
-        decisions[time] = ("time", "it holds dates")
+        chosen = max(dates, key=lambda name: _claim_to_be_the_time(typed[name], distinct[name]))
+        decisions[chosen] = ("time", "it holds dates")
+    time = next((name for name, (role, _) in decisions.items() if role == "time"), None)
     ranks = {
         name: rank
         for name in distinct
         if kinds[name] != "date"
-        and (rank := _group_rank(name, typed[name], distinct[name])) is not None
+        and (rank := _group_rank(name)) is not None
+        and _holds_groups(name, typed[name], distinct[name], typed[time] if time else None)
     }
     if ranks and settings.group is None:
         group = min(ranks, key=lambda name: ranks[name])
@@ -74,6 +74,16 @@ def infer_roles(
         name: decisions.get(name) or _plain_role(name, values, kinds[name], distinct[name])
         for name, values in typed.items()
     }
+
+
+def moments_of(values: pd.Series) -> np.ndarray:
+    """Dates or numbers as their ranks."""
+    return values.rank(method="dense").to_numpy(float)
+
+
+def _claim_to_be_the_time(dates: pd.Series, distinct: int) -> tuple[bool, bool, int]:
+    is_full = dates.notna().mean() > NEARLY_FULL
+    return is_full, patterns.file_follows(moments_of(dates.iloc[:COUNTED_ROWS])), distinct
 
 
 def count_distinct(values: pd.Series) -> int:
@@ -92,25 +102,49 @@ def is_whole(values: pd.Series) -> bool:
     return not fractions.any()
 
 
-def _group_rank(name: str, values: pd.Series, distinct: int) -> int | None:
-    """None for a column that is no group. Of several, the one with the lowest rank is taken."""
-    parts = words(name)
-    numbered = bool(parts) and parts[-1] in ID_WORDS | NUMBERING_WORDS
-    stem = parts[:-1] if numbered else parts
-    if not stem or not MIN_GROUPS <= distinct <= MAX_GROUPS_PER_ROW * values.count():
-        return None
-    is_number = values.dtype.kind == "f"
-    unclear = not numbered and stem[-1] in MEASUREMENT_WORDS and (is_number or len(stem) > 1)
-    if stem[-1] in GROUP_WORDS and not unclear:
-        rank = GROUP_WORDS.index(stem[-1])
-        if len(stem) > 1:
-            # "supplier_lot" comes after every plain name such as "lot".
-            rank += len(GROUP_WORDS)
-    elif parts[-1] in {"id", "serial"} and distinct >= MIN_REPEATED_IDS:
-        rank = 2 * len(GROUP_WORDS)
-    else:
-        return None
-    return rank if not is_number or is_whole(values) else None
+def _group_rank(name: str) -> int | None:
+    """None for a name that suggests no group. Of several, the one with the lowest rank is taken."""
+    stem, preferred = hints.stem(name), hints.GROUP_WORDS
+    if hints.names_a_group(name):
+        # "supplier_lot" comes after every plain name such as "lot".
+        return preferred.index(stem[-1]) + (len(preferred) if len(stem) > 1 else 0)
+    return 2 * len(preferred) if words(name)[-1:] in (["id"], ["serial"]) else None
+
+
+def _holds_groups(name: str, values: pd.Series, distinct: int, time: pd.Series | None) -> bool:
+    """Whether the rows bear the name out. In doubt the column stays a feature, to be challenged."""
+    if not MIN_GROUPS <= distinct <= MAX_GROUPS_PER_ROW * values.count():
+        return False
+    if not _could_be_labels(name, values):
+        return False
+    codes, is_few = patterns.value_codes(values), distinct < MIN_REPEATED_IDS
+    recurs = time is not None and patterns.recur(codes, moments_of(time))
+    if not hints.names_a_group(name):
+        is_equipment = hints.names_equipment(name) or recurs or patterns.take_turns(codes)
+        return not is_few and (hints.mentions(name, hints.PART_WORDS) or not is_equipment)
+    *qualifiers, head = hints.stem(name)
+    if is_few and (recurs or qualifiers or head in hints.LOOSE_GROUP_WORDS):
+        return not recurs and patterns.lie_together(codes)
+    return not (qualifiers and patterns.take_turns(codes))
+
+
+def _could_be_labels(name: str, values: pd.Series) -> bool:
+    """Whether the values could number lots, as opposed to measuring or describing something."""
+    stem, numbered = hints.stem(name), hints.is_numbered(name)
+    is_number, head = values.dtype.kind == "f", "".join(stem[-1:])
+    if not numbered and head in hints.MEASUREMENT_WORDS and (is_number or len(stem) > 1):
+        return False
+    if not is_number:
+        return head not in hints.LOOSE_GROUP_WORDS or are_codes(values)
+    is_plain = hints.names_a_group(name) and (numbered or len(stem) == 1)
+    is_part = hints.mentions(name, hints.PART_WORDS) and numbered
+    return is_whole(values) and (is_plain or is_part or values.min() >= MIN_LOT_NUMBER)
+
+
+def are_codes(text: pd.Series, digits: int = 1) -> bool:
+    """Whether most values hold so many digits, unlike words."""
+    distinct = text.dropna().iloc[:COUNTED_ROWS].drop_duplicates().astype("str")
+    return bool(distinct.str.count(r"\d").median() >= digits)
 
 
 def looks_like_id(name: str, values: pd.Series, distinct: int) -> bool:
@@ -119,8 +153,7 @@ def looks_like_id(name: str, values: pd.Series, distinct: int) -> bool:
         return False
     if values.dtype.kind != "f":
         return True
-    parts = words(name)
-    named_so = bool(parts) and parts[-1] in (ID_WORDS | NUMBERING_WORDS | {"unnamed", "row"})
+    named_so = hints.is_numbered(name) or words(name)[-1:] in (["unnamed"], ["row"])
     counts_up = np.mean(np.diff(np.sort(filled.to_numpy())) == 1) > 0.95
     return is_whole(values) and bool(named_so or counts_up)
 

@@ -1,6 +1,6 @@
 """The contract between a model and its input: what each column is, decided once in training."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -11,15 +11,20 @@ from assay.errors import AssayError, closest, quoted
 from assay.storage import stored
 from assay.tables.formats.layout import RawTable
 from assay.tables.typing.derived import derive
+from assay.tables.typing.gap_codes import without_codes
 from assay.tables.typing.numbers import NumberReader, capped
 from assay.tasks import TASKS
 from assay.tasks.base import Task
+from assay.tasks.labels import NO_LABELS, YES_LABELS
 from assay.text.names import GAPS, POSSIBLE_GAPS, label_key, match_headers, tidy
 
 Kind = Literal["number", "category", "date", "text"]
 Role = Literal["feature", "id", "group", "time", "target", "unusable"]
 
+LabelType = Literal["text", "boolean", "number"]
+
 UNSEEN = -1.0
+AS_ASKED = "as asked"  # the reason for a role that the user gave
 
 
 @stored("Column")
@@ -30,13 +35,14 @@ class Column:
     role: Role
     reason: str = ""
     levels: list[str] = field(default_factory=list)
-    # Text that stood in this numeric column in training, and is therefore a gap and no error.
+    # Text that was a gap in training, and is therefore no error: among numbers, or as a label.
     tolerated: list[str] = field(default_factory=list)
     formula: str | None = None
+    gap_codes: list[float] = field(default_factory=list)
 
     @cached_property
     def _code_of_key(self) -> dict[str, float]:
-        gaps = dict.fromkeys(GAPS + POSSIBLE_GAPS, np.nan)
+        gaps = dict.fromkeys([*GAPS, *POSSIBLE_GAPS, *self.tolerated], np.nan)
         return gaps | {label_key(level): float(code) for code, level in enumerate(self.levels)}
 
     def codes(self, cells: pd.Series) -> np.ndarray:
@@ -66,6 +72,9 @@ class Schema:
     delimiter: str | None = None
     decimal: str | None = None
     day_first: bool | None = None
+    label_type: LabelType = "text"
+    # A feature that also orders the rows, such as an engine's age.
+    clock: str | None = None
 
     @cached_property
     def task(self) -> Task:
@@ -77,6 +86,17 @@ class Schema:
     def name_of(self, role: Role) -> str | None:
         return next((column.name for column in self.with_role(role)), None)
 
+    @property
+    def time(self) -> str | None:
+        """The column that orders the rows."""
+        return self.name_of("time") or self.clock
+
+    def with_column(self, column: Column) -> "Schema":
+        return replace(self, columns=[column if c.name == column.name else c for c in self.columns])
+
+    def column(self, name: str) -> Column:
+        return next(column for column in self.columns if column.name == name)
+
     @cached_property
     def target(self) -> Column:
         return self.with_role("target")[0]
@@ -85,7 +105,15 @@ class Schema:
     def defect(self) -> str:
         """What to call a positive row. A label such as 1 or yes says nothing by itself."""
         label = self.labels[-1]
-        return self.target.name if label_key(label) in ("1", "true", "yes", "y") else label
+        if label_key(label) in NO_LABELS:
+            return f"{self.target.name} = {label}"
+        return self.target.name if label_key(label) in YES_LABELS else label
+
+    def typed_labels(self, labels: pd.Series) -> pd.Series:
+        """With the type of the training table's labels, so that they compare equal in Python."""
+        if self.label_type == "boolean":
+            return labels.str.casefold() == "true"
+        return pd.to_numeric(labels) if self.label_type == "number" else labels
 
     @cached_property
     def features(self) -> list[Column]:
@@ -111,6 +139,7 @@ class Schema:
             "optional_id_columns": self.passed_through,
             "forbidden_columns": [self.target.name],
             "derived_columns": {c.name: c.formula for c in self.features if c.formula},
+            "gap_codes": {c.name: c.gap_codes for c in self.inputs if c.gap_codes},
         }
 
     def matrix(self, table: RawTable, decimal: str | None = None) -> np.ndarray:
@@ -140,6 +169,8 @@ class Schema:
                 x[:, index] = derive(column.name, column.formula, feature, len(x))
             elif column.kind == "category":
                 x[:, index] = column.codes(cells[headers[column.name]])
+            elif column.gap_codes:
+                x[:, index] = without_codes(x[:, index], column.gap_codes)
         return x
 
     def targets(self, table: RawTable, decimal: str | None = None) -> np.ndarray:
@@ -149,7 +180,9 @@ class Schema:
             return np.full(len(table.cells), np.nan)
         if self.target.kind == "number":
             values = self.number_reader(table, [header], decimal).read(header).values
-            return np.where(np.isfinite(values), values, np.nan)
+            return without_codes(
+                np.where(np.isfinite(values), values, np.nan), self.target.gap_codes
+            )
         codes = np.nan_to_num(self.target.codes(table.cells[header]), nan=UNSEEN).astype(int)
         # UNSEEN is -1, and so takes the last entry.
         return np.array([*self.class_of_level, np.nan])[codes]

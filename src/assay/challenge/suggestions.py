@@ -1,0 +1,267 @@
+"""The groupings and orders that a table's rows suggest, before any outcome is weighed."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from assay.challenge.hidden_lots import constant_together
+from assay.challenge.rivals import Rival, as_sortable, column_codes, combined_codes
+from assay.challenge.twins import count_clusters, has_twins
+from assay.tables import patterns
+from assay.tables.splitting.units import repeats_are_natural
+from assay.tables.typing.roles import are_codes, is_whole, moments_of
+from assay.tables.typing.schema import AS_ASKED
+from assay.tables.typing.typed_table import TypedTable
+from assay.text import hints
+
+# With fewer than `MANY_GROUPS` values, a column must look like lots in some other way.
+MIN_GROUPS, MIN_NUMERIC_GROUPS, MANY_GROUPS = 5, 8, 20
+MAX_GROUPS_PER_ROW, MAX_GROUP_SHARE = 0.95, 0.4
+LOT_CODE_DIGITS = 3  # "M4" and "C12" name equipment, and "L0412" a lot
+MIN_SERIAL = 10_000  # numbers from here on are labels or days more often than measurements
+MAX_DESIGN_LEVELS = 5
+NEARLY_DISTINCT = 0.7
+MIN_CLOCK_STEPS = 10
+MIN_MEASURED_VALUES, CONTINUOUS_VALUES = 10, 200
+MAX_TWIN_COLUMNS = 200
+MIN_SECTION_ROWS, MIN_ROWS_OF_A_MACHINE = 10, 5
+
+
+@dataclass(frozen=True, eq=False)
+class Suggestion:
+    rival: Rival
+    keys: np.ndarray
+    # New rows are expected to have the same values, as with machines.
+    recurs: bool = False
+    # An order that may as well be a measurement, until the target is seen to wander along it.
+    is_doubtful: bool = False
+
+
+class Suggestions:
+    def __init__(self, table: TypedTable) -> None:
+        self.table, schema = table, table.schema
+        given = [column for column in schema.columns if not column.formula]
+        self.cells = {c.name: table.rows[c.name] for c in given if c.role != "target"}
+        self.kept = {c.name for c in schema.inputs if c.reason == AS_ASKED}
+        self.codes = {name: column_codes(cells) for name, cells in self.cells.items()}
+        self.distinct = {name: int(codes.max()) + 1 for name, codes in self.codes.items()}
+        self.numbers = [c.name for c in schema.inputs if c.kind == "number"]
+        self.moments = moments_of(table.rows[schema.time]) if schema.time else None
+
+    def groupings(self) -> list[Suggestion]:
+        # Where several columns give the same groups, the one that names them should stand for all.
+        names = sorted(
+            self.cells, key=lambda name: (name in self.numbers, not self._is_whole(name))
+        )
+        named = [
+            Suggestion(Rival("values", [name]), self.codes[name], name in self._recurring)
+            for name in names
+            if name not in self.kept and self._could_be_lots(name)
+        ]
+        return named + self._that_form_groups(self._without_a_column())
+
+    def _that_form_groups(self, rivals: Iterable[Rival]) -> list[Suggestion]:
+        return [
+            Suggestion(rival, groups, self._recur_in_time(groups))
+            for rival in rivals
+            if _are_groups(groups := rival.keys(self.table))
+        ]
+
+    def equipment(self) -> list[np.ndarray]:
+        """The codes of the features whose values recur, and are labels or the user's choice."""
+        return [
+            self.codes[name]
+            for name in self._recurring
+            if name in self.table.schema.input_names
+            and (name not in self.measured or name in self.kept or self._is_whole(name))
+            and self.distinct[name] <= len(self.table.rows) / MIN_ROWS_OF_A_MACHINE
+        ]
+
+    def close_rows(self, names: list[str]) -> list[Suggestion]:
+        """Twins and clusters in these measurements."""
+        if len(names) < 2 or repeats_are_natural(self.table.x):
+            return []
+        names = names[:MAX_TWIN_COLUMNS]
+        values = self.table.rows[names].to_numpy(float)
+        rivals = [Rival("twins", names)] if has_twins(values) else []
+        if count := count_clusters(values):
+            rivals.append(Rival("clusters", names, count))
+        return self._that_form_groups(rivals)
+
+    def orders(self) -> list[Suggestion]:
+        counters = [name for name in self.cells if self._could_count(name)]
+        found = []
+        for name in counters:
+            rival = Rival("order", [name])
+            is_doubtful = name in self.numbers and not self._is_a_clock(name, counters)
+            found.append(Suggestion(rival, rival.keys(self.table), is_doubtful=is_doubtful))
+        follows_one = any(patterns.file_follows(each.keys) for each in found)
+        if not follows_one and (by_place := self._file_order()):
+            found.append(Suggestion(by_place, by_place.keys(self.table)))
+        return found
+
+    @cached_property
+    def measured(self) -> list[str]:
+        """The columns in which twins can show. Counters would part every retest."""
+        return [
+            name
+            for name in self.numbers
+            if self.distinct[name] >= MIN_MEASURED_VALUES
+            and not patterns.file_follows(self.cells[name].to_numpy())
+        ]
+
+    def is_continuous(self, name: str) -> bool:
+        """Rows that are merely close in a few settings are no lot."""
+        return name in self.measured and self.distinct[name] >= min(
+            len(self.table.rows) / 4, CONTINUOUS_VALUES
+        )
+
+    def _could_be_lots(self, name: str) -> bool:
+        cells, codes = self.cells[name], self.codes[name]
+        if not _are_groups(codes):
+            return False
+        if cells.dtype.kind == "M" or (hints.names_a_group(name) and name not in self.measured):
+            return True
+        together = patterns.lie_together(self._in_time_order(codes))
+        if cells.dtype.kind == "f":
+            return self._numbers_could_be_lots(name, together=together)
+        is_many = self.distinct[name] >= MANY_GROUPS
+        return (
+            is_many or are_codes(cells, LOT_CODE_DIGITS) or (together and not self._is_words(name))
+        )
+
+    def _numbers_could_be_lots(self, name: str, *, together: bool) -> bool:
+        cells, distinct = self.cells[name], self.distinct[name]
+        values = cells.to_numpy()
+        counts_up = self._is_whole(name) and np.ptp(cells.dropna()) == distinct - 1
+        if together:
+            return counts_up or distinct >= MIN_NUMERIC_GROUPS
+        if distinct < MIN_NUMERIC_GROUPS or not patterns.have_like_sizes(self.codes[name]):
+            return False
+        if not patterns.fill_their_grid(values):
+            return True
+        # New rows will share a rounded measurement's values. But lots are numbered on a grid too.
+        is_many = distinct >= MANY_GROUPS or cells.min() >= MIN_SERIAL or hints.names_a_group(name)
+        return is_many and self._is_whole(name) and patterns.evenly_spread(values)
+
+    @cached_property
+    def _recurring(self) -> list[str]:
+        """The columns whose values new rows will share. The rows speak first, and then the name."""
+        found = []
+        for name, codes in self.codes.items():
+            if not 1 < self.distinct[name] <= len(codes) / 2:
+                continue
+            is_few = self.distinct[name] < MANY_GROUPS
+            # So many values in turn in the file are lots, whatever a date beside them says.
+            in_turn = not is_few and patterns.lie_together(codes)
+            if self.moments is not None:
+                recurs = self._recur_in_time(codes)
+            else:
+                recurs = hints.names_equipment(name) or patterns.take_turns(codes)
+            is_equipment = hints.names_equipment(name) and self.moments is not None
+            if name in self.kept or (recurs and (is_equipment or not in_turn)):
+                found.append(name)
+        return found
+
+    def _without_a_column(self) -> Iterator[Rival]:
+        count, schema = len(self.table.rows), self.table.schema
+        repeated = {
+            name: self.codes[name]
+            for name in schema.input_names
+            if 1 < self.distinct[name] <= count / 2 and name not in self.kept
+        }
+        for names in constant_together(repeated):
+            is_a_design = all(
+                n in self.numbers and self.distinct[n] <= MAX_DESIGN_LEVELS for n in names
+            )
+            if not is_a_design and patterns.have_like_sizes(
+                combined_codes([self.codes[n] for n in names])
+            ):
+                yield Rival("values", names)
+        for column in schema.with_role("id"):
+            yield Rival("prefix", [column.name])
+
+    def _could_count(self, name: str) -> bool:
+        cells, distinct = self.cells[name], self.distinct[name]
+        if cells.dtype.kind == "M":
+            return distinct >= MIN_GROUPS
+        if distinct < MIN_CLOCK_STEPS or name in self._recurring:
+            return False
+        is_distinct = distinct >= NEARLY_DISTINCT * cells.count()
+        if cells.dtype.kind != "f":
+            # Serial numbers and lots are given out in order.
+            is_numbered = as_sortable(cells).nunique() >= NEARLY_DISTINCT * distinct
+            return is_numbered and (is_distinct or self._could_be_lots(name))
+        values = cells.to_numpy()
+        if patterns.file_follows(values):
+            return distinct >= 2 * MANY_GROUPS or patterns.evenly_spaced(values)
+        return (is_distinct or cells.min() >= MIN_SERIAL) and patterns.are_uniform(values)
+
+    def _is_a_clock(self, name: str, counters: list[str]) -> bool:
+        values = self.cells[name].to_numpy()
+        if patterns.file_follows(values):
+            # Otherwise the file may be sorted by a measurement.
+            return patterns.evenly_spread(values)
+        regular = [
+            each
+            for each in counters
+            if each in self.numbers and patterns.evenly_spaced(self.cells[each].to_numpy())
+        ]
+        # In a Latin hypercube every factor rises in regular steps, each in an order of its own.
+        together = self.table.rows[regular[:MAX_DESIGN_LEVELS]].corr().abs().to_numpy()
+        return name in regular and bool(np.all(together > 0.9))
+
+    def _file_order(self) -> Rival | None:
+        """A file that is sorted by machine may still be in order of time within each machine."""
+        count, y = len(self.table.rows), self.table.y
+        if (
+            patterns.file_follows(y)
+            or _runs(patterns.value_codes(y)) == len(pd.unique(y)) < count / MIN_SECTION_ROWS
+        ):
+            return None
+        kinds = [
+            name
+            for name in sorted(self.table.schema.input_names, key=lambda name: self.distinct[name])
+            if 1 < self.distinct[name] <= count / MIN_SECTION_ROWS
+            and (name in self._recurring or not self._could_be_lots(name))
+        ]
+        names: list[str] = []
+        sections = np.zeros(count, int)
+        # Twice over, since a column may be sorted only within one that comes after it here.
+        for name in kinds * 2:
+            finer = combined_codes([sections, self.codes[name]])
+            if finer.max() > sections.max() and _runs(finer) == finer.max() + 1:
+                names, sections = [*names, name], finer
+        return Rival("file_order", names) if count / _runs(sections) >= MIN_SECTION_ROWS else None
+
+    def _in_time_order(self, codes: np.ndarray) -> np.ndarray:
+        return codes if self.moments is None else codes[np.argsort(self.moments, kind="stable")]
+
+    def _recur_in_time(self, codes: np.ndarray) -> bool:
+        return self.moments is not None and patterns.recur(codes, self.moments)
+
+    def _is_whole(self, name: str) -> bool:
+        return (
+            name in self.numbers
+            and self.distinct[name] < len(self.codes[name])
+            and is_whole(self.cells[name])
+        )
+
+    def _is_words(self, name: str) -> bool:
+        text = self.cells[name].dropna().drop_duplicates().astype("str")
+        return not are_codes(text) and text.str.len().median() > 2
+
+
+def _are_groups(codes: np.ndarray) -> bool:
+    sizes = np.bincount(codes[codes >= 0], minlength=1)
+    sizes = sizes[sizes > 0]
+    if not MIN_GROUPS <= len(sizes) <= MAX_GROUPS_PER_ROW * sizes.sum():
+        return False
+    return bool(sizes.max() <= MAX_GROUP_SHARE * len(codes))
+
+
+def _runs(codes: np.ndarray) -> int:
+    return int(np.count_nonzero(np.diff(codes))) + 1

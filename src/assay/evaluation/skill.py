@@ -1,0 +1,70 @@
+"""The gate's first question: whether the model knows more than a constant does."""
+
+import numpy as np
+
+from assay.evaluation.checks import Check
+from assay.evaluation.holdout import HoldoutResult
+from assay.learning.selection import Selection
+from assay.statistics.bootstrap import clearly_better
+from assay.tables.splitting.subsets import Subset
+from assay.tasks.metrics import direction
+from assay.text.wording import figure, metric_title
+
+NAME = "Beats the baseline"
+MIN_DRIFT_SHARE = 0.25  # of the squared error, that an offset of the whole test period causes
+# One worthless model in forty passes a test by luck. Few of those pass validation as well.
+MIN_STEADINESS = 2.0
+PLAIN_SHARE = 0.1  # of the test rows' variance
+MORE_DATA = "Collect more rows, or measurements that bear on the outcome."
+
+
+def beats_baseline(
+    metric: str, holdout: HoldoutResult, test: Subset, selection: Selection
+) -> Check:
+    ours, theirs = holdout.metrics[metric], holdout.baseline[metric]
+    figures = f"{metric_title(metric)} is {figure(ours)} against the baseline's {figure(theirs)}"
+    remedy = _drift(holdout, test) or MORE_DATA
+    if direction(metric) * (ours - theirs) < 0:
+        return Check(NAME, False, f"The model is worse than the baseline: {figures}. {remedy}")
+    if not clearly_better(metric, holdout.over_baseline[metric]):
+        message = f"The model is no better than the baseline beyond chance: {figures}. {remedy}"
+        return Check(NAME, False, message)
+    if not _explains_own_variation(holdout, test):
+        message = (
+            "The model is nearer than the baseline to the test rows' overall level, but explains "
+            f"none of the variation among the test rows beyond chance. {remedy}"
+        )
+        return Check(NAME, False, message)
+    if selection.steadiness < MIN_STEADINESS:
+        message = (
+            f"The test rows speak for the model ({figures}), but the validation folds do not bear "
+            f"that out, so it may be luck. {remedy}"
+        )
+        return Check(NAME, False, message)
+    return Check(NAME, True, f"{figures[0].upper()}{figures[1:]}, which is more than chance.")
+
+
+def _explains_own_variation(holdout: HoldoutResult, test: Subset) -> bool:
+    task = test.table.schema.task
+    if holdout.over_own_mean is None:
+        return True  # a result of format 1
+    if clearly_better(task.comparison_metric, holdout.over_own_mean[task.comparison_metric]):
+        return True
+    # A few lots make that interval very wide. Only along a drift can so much be luck.
+    targets = task.ideal(test.table.y)
+    missed = np.sum((targets - holdout.scores) ** 2)
+    return not test.ordered and bool(
+        missed <= (1 - PLAIN_SHARE) * len(targets) * targets.var(axis=0).sum()
+    )
+
+
+def _drift(holdout: HoldoutResult, test: Subset) -> str | None:
+    schema = test.table.schema
+    errors = holdout.scores - schema.task.ideal(test.table.y)
+    share = np.sum(errors.mean(axis=0) ** 2) / max(np.sum(np.mean(errors**2, axis=0)), 1e-300)
+    if not test.ordered or share < MIN_DRIFT_SHARE:
+        return None
+    return (
+        f'"{schema.target.name}" has drifted: one offset over the whole test period makes up '
+        f"{share:.0%} of the squared error. Find what moves it, and add that as a column."
+    )

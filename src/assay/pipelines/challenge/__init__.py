@@ -1,0 +1,1 @@
+"""Whether the skill survives the other splits that the rows suggest."""

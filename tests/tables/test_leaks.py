@@ -1,0 +1,76 @@
+"""Columns that give the target away block, and real sensors do not."""
+
+import numpy as np
+import pytest
+
+from assay.tables.checks.leaks import find_leaks
+from tests.helpers import inspections, split_frame
+
+ROWS = 400
+RANDOM = np.random.default_rng(0)
+AMOUNTS, SOME = RANDOM.gamma(3, 8, ROWS).round(1), RANDOM.random(ROWS) < 0.5
+
+
+def leaks(table, **flags):
+    return {finding.code: finding.columns for finding in find_leaks(split_frame(table, **flags)[1])}
+
+
+def test_a_leak_is_open_until_it_is_dropped_or_kept():
+    table = inspections()
+    assert not leaks(table)
+    table["rework"] = np.where(table["result"] == "fail", "R1", "none")
+    assert leaks(table) == {"leaking_column": ["rework"]}
+    assert not leaks(table, drop=["rework"])
+    assert not leaks(table, keep=["rework"])
+
+
+def test_flags_for_each_kind_of_fault_are_one_finding():
+    table = inspections(1500, kind="plain")
+    modes = {
+        f"mode_{mode}": (table["result"] == "fail") & (table.index % 3 == mode) for mode in range(3)
+    }
+    assert leaks(table.assign(**modes)) == {"leaking_flags": list(modes)}
+
+
+@pytest.mark.parametrize(
+    ("if_marked", "otherwise"),
+    [
+        (AMOUNTS, np.nan),
+        (AMOUNTS, 0),
+        (np.nan, AMOUNTS),
+        (0, 100 + AMOUNTS),
+        (-999, AMOUNTS),
+        (RANDOM.integers(10, 40, ROWS).astype(str).astype(object) + "x", "none"),
+        ("review board", RANDOM.choice(["Ana", "Bo", "Cy"], ROWS)),
+        (7, RANDOM.integers(1, 3, ROWS)),
+    ],
+)
+def test_a_state_that_half_of_the_faults_have_and_no_good_part_blocks(if_marked, otherwise):
+    table = inspections(ROWS, kind="plain")
+    table["c9"] = np.where((table["result"] == "fail") & SOME, if_marked, otherwise)
+    assert leaks(table) == {"leaking_state": ["c9"]}
+
+
+@pytest.mark.parametrize("decimals", [0, 3])
+def test_a_strong_sensor_passes(decimals):
+    table, random = inspections(1500, kind="plain"), np.random.default_rng(0)
+    table["result"] = np.where(table["sensor_0"] + random.normal(0, 0.3, 1500) > 1, "fail", "pass")
+    assert not leaks(table.assign(sensor_0=(5 + 1.5 * table["sensor_0"]).round(decimals)))
+
+
+@pytest.mark.parametrize(
+    ("columns", "code"),
+    [
+        (lambda y: {"inches": (y / 25.4).round(4)}, "leaking_column"),
+        (lambda y: {"inches": (y / 25.4).where(SOME[:60])}, "leaking_column"),
+        (lambda y: {"gross": y + AMOUNTS[:60], "tare": AMOUNTS[:60]}, "leaking_formula"),
+        (lambda y: {"force": y * AMOUNTS[:60], "area": AMOUNTS[:60]}, "leaking_formula"),
+        (lambda y: {"ground_off": np.where(y > 10.8, AMOUNTS[:60], np.nan)}, "leaking_state"),
+    ],
+)
+def test_a_measured_target_in_another_form_blocks_at_60_rows(columns, code):
+    table = inspections(60, kind="plain", classes=0)
+    table["result"] += 10
+    added = columns(table["result"])
+    assert not leaks(table)
+    assert leaks(table.assign(**added)) == {code: list(added)}
