@@ -12,8 +12,8 @@ from tests.helpers import FAST, challenged, inspections, output
 def lots(rows=600, sample=0):
     """A real signal, inflated by a lot effect."""
     table, random = inspections(rows, sample, "plain", classes=0), np.random.default_rng(sample)
-    lot = random.integers(30, size=rows)
-    table["result"] += random.normal(size=30)[lot]
+    lot = random.integers(60, size=rows)
+    table["result"] += random.normal(0, 0.8, size=60)[lot]
     return table.assign(
         Auftrag=[f"A{sample}{number:02}" for number in lot], crate=np.arange(rows) // 10
     )
@@ -63,6 +63,7 @@ def test_a_test_table_changes_no_choice_and_blocks_if_it_shares_the_lots():
 
 def test_a_test_table_that_shares_a_named_lot_blocks_too():
     table = lots(800).rename(columns={"Auftrag": "lot"})
+    table["carbon"] = np.sin(table["lot"].str[1:].astype(int) ** 2).round(4)
     assert "split_flatters" in severities(challenged(table[:600], table[600:])[1])
 
 

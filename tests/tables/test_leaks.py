@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from assay.tables.checks.leaks import find_leaks
-from tests.helpers import inspections, split_frame
+from assay.tables.splitting.splitter import split_table
+from benchmarks.in_memory import settings
+from tests.helpers import inspections, split_frame, typed_from_bytes
 
 ROWS = 400
 RANDOM = np.random.default_rng(0)
@@ -74,3 +76,12 @@ def test_a_measured_target_in_another_form_blocks_at_60_rows(columns, code):
     added = columns(table["result"])
     assert not leaks(table)
     assert leaks(table.assign(**added)) == {code: list(added)}
+
+
+def test_rows_that_end_early_only_for_faults_block():
+    table = inspections(kind="plain")
+    table["leak_rate"] = table["sensor_5"].abs().where(table["result"] == "pass")
+    typed = typed_from_bytes(table.to_csv(index=False, lineterminator="\n").replace(",\n", "\n"))
+    np.testing.assert_array_equal(typed.x[:, -1], table["leak_rate"])
+    assert f"{table['leak_rate'].isna().sum()} row(s) end early" in typed.findings[0].message
+    assert find_leaks(split_table(typed, settings().splitting, 0)[1])[0].columns == ["leak_rate"]

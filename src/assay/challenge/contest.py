@@ -22,7 +22,7 @@ MIN_Z = 2.0
 # quantity's values costs a little skill in any table, so there it takes more.
 MIN_FALL, MIN_FALL_OF_QUANTITIES = 0.02, 0.05
 SIMILAR_FALL = 0.7
-# Where the outcomes go with a mere label so clearly, a model stronger than the probe will learn it.
+# Where the outcomes go so clearly with a label or a clock, a stronger model will learn it by heart.
 CLEAR_Z = 3.5
 SIGNATURE_SIZES, MIN_SIGNATURE_SKILL = (3, 2), 0.05
 NEIGHBOURS_IN_A_SAMPLE = 30
@@ -44,7 +44,11 @@ class Contest:
     def run(self, *, confirm: bool) -> Challenge:
         found = self.suggestions
         rivals = self._in_training(
-            [*found.groupings(), *found.close_rows(found.measured), *found.orders()]
+            [
+                *found.groupings(),
+                *found.close_rows(found.measured),
+                *found.orders(self.screen.table.y),
+            ]
         )
         confirmed = self._confirm(rivals) if confirm else []
         upheld = self._uphold(rivals)
@@ -136,7 +140,8 @@ class Contest:
         rival, is_feature = each.rival, self.screen.is_a_quantity(each)
         is_plain = rival.is_order or _is_a_label(rival, is_feature)
         falls = _falls(usual, strict, MIN_FALL if is_plain else MIN_FALL_OF_QUANTITIES)
-        if not falls and rival.kind == "values" and rival.column in self.probe.categories:
+        learned = self.probe.numbers if rival.is_order else self.probe.categories
+        if not falls and rival.column in learned and not each.is_doubtful:
             falls = strict.skill < usual.skill and self.screen.likeness(each, layout).is_beyond(
                 CLEAR_Z
             )

@@ -111,12 +111,9 @@ class Probe:
                 min_samples_leaf=LEAF_ROWS,
                 max_features=min(1.0, COLUMNS_TRIED / x.shape[1]),
                 random_state=self.seed,
-            ).fit(
-                x,
-                self.targets[train].squeeze(axis=1)
-                if self.targets.shape[1] == 1
-                else self.targets[train],
             )
+            trees.fit(x, self.targets[train].squeeze())
+            # The encoder puts the categories' target means before the numbers.
             first = sum(means.shape[1] for means in encoder.target_means.values())
             importance = np.zeros(len(levels))
             importance[encoder.numeric] = trees.feature_importances_[first:][: len(encoder.numeric)]

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from assay.challenge import messages
+from assay.challenge.roles import with_role_from
 from assay.challenge.trials import Challenge, Trial
 from assay.errors import AssayError
 from assay.parameters.sections import IngestionSettings, SplittingSettings
@@ -16,12 +16,7 @@ from assay.tables.splitting.splitter import split_table
 from assay.tables.splitting.structure import Structure
 from assay.tables.splitting.subsets import Split, Subset
 from assay.tables.splitting.units import at_middle_of_unit, joined
-from assay.tables.typing.cells import as_text
-from assay.tables.typing.schema import AS_ASKED, Role, Schema
 from assay.tables.typing.typed_table import TypedTable
-from assay.text import hints
-
-FOUND = "the challenge found that it matters"
 
 
 def split_as_challenged(
@@ -33,14 +28,11 @@ def split_as_challenged(
 ) -> tuple[Split, Subset, Subset]:
     upheld = challenge.upheld
     is_chosen = settings.strategy != "auto" or (ingestion.group, ingestion.time) != (None, None)
-    adopted: list[Trial] = []
-    if not (settings.trust or is_chosen):
-        # The longest run of them, from the worst, for which the table has rows enough.
-        for count in range(len(upheld), 0, -1):
-            if parts := _stricter_split(typed, upheld[:count], settings, seed):
-                adopted = upheld[:count]
-                break
-    split, train, test = parts if adopted else split_table(typed, settings, seed)  # type: ignore[misc]
+    # As many of them, from the worst, as the table has rows for.
+    adopted = [] if settings.trust or is_chosen else upheld
+    while not (parts := _split_respecting(typed, adopted, settings, seed)):
+        adopted = adopted[:-1]
+    split, train, test = parts
 
     findings = [messages.adopted(trial) for trial in adopted]
     for trial in upheld[len(adopted) :]:
@@ -55,14 +47,17 @@ def split_as_challenged(
     return replace(split, findings=findings + split.findings), train, test
 
 
-def _stricter_split(
+def _split_respecting(
     typed: TypedTable, trials: list[Trial], settings: SplittingSettings, seed: int
 ) -> tuple[Split, Subset, Subset] | None:
+    """None if the table allows no such split."""
+    if not trials:
+        return split_table(typed, settings, seed)
     structure, revised = Structure.of(typed), typed
     for trial in trials:
         if trial.binds:
             structure = _respecting(structure, trial, trial.rival.keys(typed))
-        revised = _with_role_of(trial, revised)
+        revised = with_role_from(trial, revised)
     if not revised.schema.inputs:
         revised = typed
     try:
@@ -94,48 +89,6 @@ def _without_straddling(structure: Structure) -> Structure:
     if not patterns.lie_together(groups[np.argsort(moments, kind="stable")]):
         return structure
     return replace(structure, moments=at_middle_of_unit(moments, groups))
-
-
-def _with_role_of(trial: Trial, table: TypedTable) -> TypedTable:
-    """A column that only labels or orders the rows is no longer learned from."""
-    if (name := trial.rival.column) is None:
-        return table
-    schema, rows = table.schema, table.rows
-    column = schema.column(name)
-    is_needed = column.reason == AS_ASKED or any(name in (c.formula or "") for c in schema.features)
-    if trial.rival.is_order:
-        # A bare counter was taken for an ID, and may be an age.
-        is_an_age = column.role == "id" and not is_needed and not hints.names_a_row(name)
-        if column.role == "feature" and column.kind == "number" and (trial.is_feature or is_needed):
-            return replace(table, schema=replace(_without(schema, "time"), clock=name))
-        if trial.is_feature and is_an_age:
-            age = replace(column, kind="number", role="feature", reason=FOUND)
-            rows = rows.assign(**{name: pd.to_numeric(rows[name], errors="coerce").astype(float)})
-            return replace(
-                table,
-                rows=rows,
-                schema=replace(_without(schema, "time").with_column(age), clock=name),
-            )
-        if column.kind not in ("number", "date") or is_needed:
-            return replace(table, schema=_without(schema, "time"))
-        time = replace(column, role="time", reason=FOUND)
-        return replace(table, schema=_without(schema, "time").with_column(time))
-    if trial.is_feature or is_needed or column.kind == "date":
-        return table
-    role: Role = "id" if trial.is_crossed else "group"
-    schema = schema if trial.is_crossed else _without(schema, "group")
-    label = replace(column, kind="text", role=role, reason=FOUND, levels=[])
-    rows = rows.assign(**{name: as_text(rows[name].astype(object))})
-    return replace(table, rows=rows, schema=schema.with_column(label))
-
-
-def _without(schema: Schema, role: Role) -> Schema:
-    """The column that had this role is still passed through."""
-    for column in schema.with_role(role):
-        schema = schema.with_column(
-            replace(column, role="id", reason=f"another column is the {role}")
-        )
-    return schema
 
 
 def _against_the_test_table(

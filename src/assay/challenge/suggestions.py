@@ -91,7 +91,8 @@ class Suggestions:
             rivals.append(Rival("clusters", names, count))
         return self._that_form_groups(rivals)
 
-    def orders(self) -> list[Suggestion]:
+    def orders(self, y: np.ndarray) -> list[Suggestion]:
+        """`y` is the training rows' target, since a file that is sorted by it has no order left."""
         counters = [name for name in self.cells if self._could_count(name)]
         found = []
         for name in counters:
@@ -99,7 +100,7 @@ class Suggestions:
             is_doubtful = name in self.numbers and not self._is_a_clock(name, counters)
             found.append(Suggestion(rival, rival.keys(self.table), is_doubtful=is_doubtful))
         follows_one = any(patterns.file_follows(each.keys) for each in found)
-        if not follows_one and (by_place := self._file_order()):
+        if not follows_one and not _is_sorted(y) and (by_place := self._file_order()):
             found.append(Suggestion(by_place, by_place.keys(self.table)))
         return found
 
@@ -115,9 +116,8 @@ class Suggestions:
 
     def is_continuous(self, name: str) -> bool:
         """Rows that are merely close in a few settings are no lot."""
-        return name in self.measured and self.distinct[name] >= min(
-            len(self.table.rows) / 4, CONTINUOUS_VALUES
-        )
+        enough = min(len(self.table.rows) / 4, CONTINUOUS_VALUES)
+        return name in self.measured and self.distinct[name] >= enough
 
     def _could_be_lots(self, name: str) -> bool:
         cells, codes = self.cells[name], self.codes[name]
@@ -174,15 +174,15 @@ class Suggestions:
             if 1 < self.distinct[name] <= count / 2 and name not in self.kept
         }
         for names in constant_together(repeated):
-            is_a_design = all(
-                n in self.numbers and self.distinct[n] <= MAX_DESIGN_LEVELS for n in names
-            )
-            if not is_a_design and patterns.have_like_sizes(
-                combined_codes([self.codes[n] for n in names])
-            ):
+            groups = combined_codes([self.codes[name] for name in names])
+            if patterns.have_like_sizes(groups) and not all(map(self._is_a_factor, names)):
                 yield Rival("values", names)
         for column in schema.with_role("id"):
             yield Rival("prefix", [column.name])
+
+    def _is_a_factor(self, name: str) -> bool:
+        """As in a designed experiment, whose runs repeat a few levels of each."""
+        return name in self.numbers and self.distinct[name] <= MAX_DESIGN_LEVELS
 
     def _could_count(self, name: str) -> bool:
         cells, distinct = self.cells[name], self.distinct[name]
@@ -202,6 +202,8 @@ class Suggestions:
 
     def _is_a_clock(self, name: str, counters: list[str]) -> bool:
         values = self.cells[name].to_numpy()
+        if hints.names_a_counter(name):
+            return True
         if patterns.file_follows(values):
             # Otherwise the file may be sorted by a measurement.
             return patterns.evenly_spread(values)
@@ -216,12 +218,7 @@ class Suggestions:
 
     def _file_order(self) -> Rival | None:
         """A file that is sorted by machine may still be in order of time within each machine."""
-        count, y = len(self.table.rows), self.table.y
-        if (
-            patterns.file_follows(y)
-            or _runs(patterns.value_codes(y)) == len(pd.unique(y)) < count / MIN_SECTION_ROWS
-        ):
-            return None
+        count = len(self.table.rows)
         kinds = [
             name
             for name in sorted(self.table.schema.input_names, key=lambda name: self.distinct[name])
@@ -261,6 +258,12 @@ def _are_groups(codes: np.ndarray) -> bool:
     if not MIN_GROUPS <= len(sizes) <= MAX_GROUPS_PER_ROW * sizes.sum():
         return False
     return bool(sizes.max() <= MAX_GROUP_SHARE * len(codes))
+
+
+def _is_sorted(y: np.ndarray) -> bool:
+    classes = len(pd.unique(y))
+    is_by_class = _runs(y) == classes and classes < len(y) / MIN_SECTION_ROWS
+    return is_by_class or patterns.file_follows(y)
 
 
 def _runs(codes: np.ndarray) -> int:

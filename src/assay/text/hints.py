@@ -21,6 +21,7 @@ EQUIPMENT_WORDS = {
 }
 DATE_WORDS = {"date", "datum", "timestamp", "datetime"}
 CLOCK_WORDS = DATE_WORDS | {"time", "epoch", "unix", "ts"}
+COUNTER_WORDS = {"counter", "uptime", "odometer", "timestamp"}
 CLASS_WORDS = {"class", "label", "fault", "type", "category", "code", "mode", "state", "grade"}
 COUNT_WORDS = {"count", "counts", "qty", "quantity", "total", "n"}
 
@@ -50,4 +51,12 @@ def mentions(name: str, vocabulary: set[str]) -> bool:
 def names_a_row(name: str) -> bool:
     return is_numbered(name) or bool(
         set(words(name)[-1:]) & (PART_WORDS | {"unnamed", "row", "column"})
+    )
+
+
+def names_a_counter(name: str) -> bool:
+    """Such as "running_hours", and unlike "cure_hours"."""
+    is_summed = mentions(name, {"running", "operating", "elapsed", "cumulative"})
+    return mentions(name, COUNTER_WORDS) or (
+        is_summed and mentions(name, {"hours", "hrs", "h", "time"})
     )

@@ -48,6 +48,10 @@ SHARES: dict[Effort, dict[str, float]] = {
 ROWS_PER_KEPT_COLUMN, MIN_KEPT_COLUMNS = 10, 100
 
 
+# A feature that orders the rows goes on beyond its range, where only a straight line follows it.
+TREND_SPEC = CandidateSpec("linear_trend", "linear", {"scaling": "standard"})
+
+
 def plan(shape: TableShape, effort: Effort, time_limit: float | None = None) -> list[CandidateSpec]:
     screening = {}
     if shape.numbers > VERY_WIDE:

@@ -20,13 +20,24 @@ import pyarrow.csv
 
 from assay.errors import AssayError
 from assay.parameters.sections import ReadingSettings
-from assay.tables.formats.layout import HEAD_ROWS, Layout, find_layout, is_totals_row
+from assay.tables.formats.layout import (
+    HEAD_ROWS,
+    Layout,
+    find_layout,
+    is_totals_row,
+    without_empty_rows,
+)
 from assay.tables.limits import MAX_CELL_CHARACTERS, check_cell, check_columns
 from assay.text.names import match_headers
 
 DELIMITERS = ",;\t|"
 SAMPLE_BYTES = 4 * 2**20
 BLOCK_BYTES = 4 * 2**20
+PADDED_CELLS = 500_000  # in one chunk
+
+
+class _EndsEarlyError(Exception):
+    """A row has fewer cells than the header, which Arrow cannot read."""
 
 
 class DelimitedText:
@@ -50,10 +61,11 @@ class DelimitedText:
         )
         self.has_rows = bool(data)
         # Rows may end in more delimiters than the header does, or the header in more than they.
-        self.width = Counter(map(len, data)).most_common(1)[0][0] if data else named
+        widths = Counter(len(row) for row in data if len(row) >= named)
+        self.width = widths.most_common(1)[0][0] if widths else named
         header_width = max(map(len, head[: self.layout.first_data_row]))
         overflows = any(len(row) > header_width and _has_text(row[named:]) for row in data)
-        if self.width < named or overflows:
+        if (data and not widths) or overflows:
             raise self._ragged(next(row for row in data if len(row) != named), named)
 
     def _encoding(self, sample: bytes, named: str | None) -> str:
@@ -78,6 +90,46 @@ class DelimitedText:
         return codecs.lookup(match.encoding).name
 
     def chunks(self, *, at_once: bool = False, quoted: bool = True) -> Iterator[pd.DataFrame]:
+        done = 0
+        try:
+            for chunk in self._even_chunks(at_once, quoted):
+                done += len(without_empty_rows(chunk))
+                yield chunk
+        except _EndsEarlyError:
+            yield from self._padded_chunks(skipping=done)
+
+    def _padded_chunks(self, skipping: int) -> Iterator[pd.DataFrame]:
+        """The slow way, for a tester that stops on failure and leaves out the last cells."""
+        self.file.seek(0)
+        lines = io.TextIOWrapper(self.file, self.encoding, newline="")
+        reader = csv.reader(
+            islice(lines, self.lines_above, None), delimiter=self.delimiter, strict=True
+        )
+        rows, short, last = islice(filter(_has_text, reader), skipping, None), 0, []
+        try:
+            while batch := list(islice(rows, PADDED_CELLS // self.width + 1)):
+                for last in batch:
+                    if not (1 < len(last) <= self.width or is_totals_row(last)):
+                        raise self._ragged(last, self.width)
+                    short += len(last) < self.width
+                padded = [(row + [""] * self.width)[: self.width] for row in batch]
+                yield pd.DataFrame(padded, columns=self.layout.headers[: self.width], dtype="str")
+        except csv.Error as error:
+            raise AssayError(
+                f"{self.name} has a stray quote ({error}). Close or remove it."
+            ) from None
+        except UnicodeError:
+            raise self._undecodable() from None
+        finally:
+            lines.detach()
+        if short == 1 and len(last) < self.width:
+            # Only its last row is short, so the file itself may have been cut.
+            raise self._ragged(last, self.width)
+        self.layout.notes.append(
+            f"{short:,} row(s) end early, and their last cells are read as empty."
+        )
+
+    def _even_chunks(self, at_once: bool, quoted: bool) -> Iterator[pd.DataFrame]:
         names = self.layout.headers[: self.width]
         if not self.has_rows:
             yield pd.DataFrame(columns=names, dtype="str")
@@ -120,6 +172,8 @@ class DelimitedText:
                     self._check_cells(piece)
                 yield table.to_pandas()
         except (pa.ArrowInvalid, UnicodeError) as error:
+            if ragged and 1 < len(ragged[0]) < self.width:
+                raise _EndsEarlyError from None
             if ragged:
                 raise self._ragged(ragged[0], self.width) from None
             if "straddl" in str(error):
