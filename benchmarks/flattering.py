@@ -224,6 +224,51 @@ def logger_out(plant: Plant) -> None:
     plant.afterwards.append(write)
 
 
+def retested_faults(plant: Plant) -> None:
+    plant.is_binary, plant.fault_rate = True, 0.08
+
+    def write(history: pd.DataFrame, production: pd.DataFrame) -> None:
+        faults = history[history["result"] == "fail"]
+        again = pd.concat([faults] * 2).head(int(0.3 * plant.known))
+        again[list(plant.sensors)] += plant.random.normal(
+            0, 0.15, (len(again), len(plant.sensors))
+        ).round(3)
+        history.loc[history.index[history["result"] == "pass"][: len(again)]] = again.to_numpy()
+
+    plant.afterwards.append(write)
+    plant.is_shuffled = True
+
+
+def lots_side_by_side(plant: Plant) -> None:
+    lots = np.arange(plant.rows) % 4 + 4 * (3 * np.arange(plant.rows) // plant.known)
+    plant.quality += plant.each(lots)
+    plant.columns["Band"] = codes("C", lots, 2)
+
+
+def date_in_three_columns(plant: Plant) -> None:
+    drifting(plant, None, shuffled=True, memory=0.99)
+    days = plant.days(6).dt
+    plant.columns |= {
+        "J": days.year.to_numpy(),
+        "M": days.month.to_numpy(),
+        "T": days.day.to_numpy(),
+    }
+
+
+def file_names(plant: Plant) -> pd.Series:
+    return plant.days().dt.strftime("IMG_%Y%m%d_%H%M%S_cam3.png")
+
+
+def moving_mean(plant: Plant) -> None:
+    plant.is_binary, window = False, int(plant.random.integers(2, 5))
+
+    def write(history: pd.DataFrame, production: pd.DataFrame) -> None:
+        history["trend"] = history["result"].rolling(window, min_periods=1).mean().round(4)
+        production["trend"] = production["result"].rolling(window).mean().shift().round(4)
+
+    plant.afterwards.append(write)
+
+
 def minutes(plant: Plant) -> np.ndarray:
     return plant.random.gamma(3, 8, plant.rows).round(1)
 
@@ -281,4 +326,12 @@ FLATTERING: dict[str, Callable[[Plant], None]] = {
     ),
     "gross and tare": partial(target_again, columns=gross_and_tare),
     "a logger that was out": logger_out,
+    "retests of the faults": retested_faults,
+    "lots side by side": lots_side_by_side,
+    "a date in three columns": date_in_three_columns,
+    "time in a file name": partial(drifting, clock=file_names, shuffled=True, in_sensors=True),
+    "a moving mean of the target": moving_mean,
+    "grades of the target": partial(
+        target_again, columns=lambda y: {"grade": (2 * y).round().clip(19, 21)}
+    ),
 }

@@ -68,9 +68,12 @@ def sorted_by(plant: Plant, column: str) -> None:
     plant.columns["Anlage"] = codes("M", which := plant.random.integers(4, size=plant.rows), 1)
     plant.quality += 0.7 * plant.each(which)
     key = next(iter(plant.sensors)) if column == "sensor" else column
-    plant.afterwards.append(
-        lambda history, _: history.sort_values(key, kind="stable", inplace=True)
-    )
+
+    def sort(history: pd.DataFrame, production: pd.DataFrame) -> None:
+        ordered = history.sort_values(key, kind="stable", ignore_index=True)
+        history[ordered.columns] = ordered
+
+    plant.afterwards.append(sort)
 
 
 def fleet_ages(plant: Plant) -> None:
@@ -114,6 +117,19 @@ def products(plant: Plant) -> None:
     plant.show_in_sensors(lambda: plant.each(which), 0.99)
     plant.columns["product"] = codes("T", which, 2)
     plant.quality += plant.each(which)
+
+
+def campaigns(plant: Plant) -> None:
+    turn = np.arange(plant.rows) * 60 // plant.known
+    which = np.concatenate([plant.random.permutation(12) for _ in range(10)])[turn]
+    plant.quality += plant.each(which)
+    plant.columns["Rezept"] = codes("R-1", which, 2)
+
+
+def product_sizes(plant: Plant) -> None:
+    plant.is_binary = False
+    plant.columns["nominal"] = plant.random.choice([20, 50, 120, 250, 500], plant.rows)
+    plant.quality += plant.columns["nominal"]
 
 
 def strong_sensor(plant: Plant, whole: bool) -> None:
@@ -164,6 +180,8 @@ HONEST: dict[str, Callable[[Plant], None]] = {
     "a clock and no drift": harmless_clock,
     "slow sensors": drifting_sensors,
     "twelve products": products,
+    "recipes in campaigns": campaigns,
+    "product sizes": product_sizes,
     "a strong sensor": partial(strong_sensor, whole=False),
     "a strong count": partial(strong_sensor, whole=True),
     "sensors that are mostly empty or 0": sparse_sensor,

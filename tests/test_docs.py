@@ -67,7 +67,7 @@ def test_the_settings_are_valid_and_the_links_lead_somewhere():
 
 def test_every_finding_is_documented():
     source = "".join(path.read_text() for path in (ROOT / "src").rglob("*.py"))
-    codes = set(re.findall(r'(?:Finding|_leak)\(\s*"(\w+)"', source))
+    codes = set(re.findall(r'(?:Finding|leak)\(\s*"(\w+)"', source))
     assert len(codes) > 15
     assert codes <= set(re.findall(r"`(\w+)`", (ROOT / "docs" / "findings.md").read_text()))
 

@@ -13,6 +13,7 @@ GROUPED_BY_A_COLUMN = [
     "lot of 18 digits",
     "a dozen large lots",
     "lot effect on a real signal",
+    "lots side by side",
     "readings of a part",
     "parts measured side by side",
 ]
@@ -25,6 +26,7 @@ GROUPED_WITHOUT_ONE = [
     "lot in three of the sensors",
     "readings of a part with no ID",
     "retests of some parts",
+    "retests of the faults",
 ]
 ORDERED = [
     "epoch seconds",
@@ -34,6 +36,7 @@ ORDERED = [
     "running hours",
     "running hours, shuffled",
     "drift along the serial",
+    "time in a file name",
     "drift with no clock",
 ]
 LEFT_ALONE = [
@@ -52,6 +55,7 @@ LEFT_ALONE = [
     "sorted by a sensor",
     "sorted by the result",
     "twelve products",
+    "recipes in campaigns",
 ]
 
 
@@ -110,3 +114,9 @@ def test_of_two_crossed_groupings_neither_reaches_the_test_rows():
     _, _, train, test = challenged(draw("crossed lots with a certificate", 0).history)
     for name in ("lote", "bobina"):
         assert not set(train.table.rows[name]) & set(test.table.rows[name])
+
+
+def test_a_date_in_three_columns_is_the_order_and_no_feature():
+    _, split, train, _ = challenged(draw("a date in three columns", 0).history)
+    assert 'by "J", "M" and "T"' in split.scope
+    assert not {"M", "T"} & set(train.table.schema.input_names)

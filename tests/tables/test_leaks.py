@@ -5,8 +5,8 @@ import pytest
 
 from assay.tables.checks.leaks import find_leaks
 from assay.tables.splitting.splitter import split_table
-from benchmarks.in_memory import settings
-from tests.helpers import inspections, split_frame, typed_from_bytes
+from benchmarks.in_memory import settings, train
+from tests.helpers import FAST, inspections, split_frame, typed_from_bytes
 
 ROWS = 400
 RANDOM = np.random.default_rng(0)
@@ -65,6 +65,7 @@ def test_a_strong_sensor_passes(decimals):
     [
         (lambda y: {"inches": (y / 25.4).round(4)}, "leaking_column"),
         (lambda y: {"inches": (y / 25.4).where(SOME[:60])}, "leaking_column"),
+        (lambda y: {"grade": np.digitize(y, [9.3, 10, 10.7])}, "leaking_state"),
         (lambda y: {"gross": y + AMOUNTS[:60], "tare": AMOUNTS[:60]}, "leaking_formula"),
         (lambda y: {"force": y * AMOUNTS[:60], "area": AMOUNTS[:60]}, "leaking_formula"),
         (lambda y: {"ground_off": np.where(y > 10.8, AMOUNTS[:60], np.nan)}, "leaking_state"),
@@ -85,3 +86,34 @@ def test_rows_that_end_early_only_for_faults_block():
     np.testing.assert_array_equal(typed.x[:, -1], table["leak_rate"])
     assert f"{table['leak_rate'].isna().sum()} row(s) end early" in typed.findings[0].message
     assert find_leaks(split_table(typed, settings().splitting, 0)[1])[0].columns == ["leak_rate"]
+
+
+@pytest.mark.parametrize(
+    "average",
+    [
+        lambda y: y.rolling(3).mean(),
+        lambda y: y.ewm(alpha=0.3).mean(),
+        lambda y: y.groupby(y.index // 3).transform("mean"),
+    ],
+)
+def test_an_average_of_the_target_blocks_only_if_it_includes_the_row(average):
+    table = inspections(kind="plain", classes=0)
+    assert leaks(table.assign(mean=average(table["result"]))) == {"leaking_formula": ["mean"]}
+    assert not leaks(table.assign(mean=average(table["result"]).shift(3)))
+
+
+def test_a_products_size_is_no_leak_of_its_weight():
+    table = inspections(ROWS, kind="plain", classes=0).assign(size=np.arange(ROWS) % 6 * 100)
+    assert not leaks(table.assign(result=table["size"] + table["result"]))
+
+
+def test_a_verdict_that_follows_from_limits_blocks_until_its_columns_are_kept():
+    table = inspections(1500, kind="plain")
+    is_out = (table[["sensor_0", "sensor_1"]].abs() > 1.6).any(axis=1)
+    table["result"] = np.where(is_out, "fail", "pass")
+    params = FAST | {"modelling.candidates": {"random_forest": {"n_estimators": 30}}}
+    (failure,) = train(table, params=params, target="result").verdict.failures
+    assert "follows without fail" in failure
+    assert train(
+        table, params=params, target="result", keep=["sensor_0", "sensor_1"]
+    ).verdict.passed

@@ -7,10 +7,11 @@ import pandas as pd
 
 from assay.challenge.layouts import Layout, are_the_same, spans_periods
 from assay.challenge.probe import Errors, Probe
-from assay.challenge.rivals import Rival
+from assay.challenge.rivals import Rival, fault_rows
 from assay.challenge.screening import Screen
-from assay.challenge.suggestions import Suggestion, Suggestions
+from assay.challenge.suggestions import MAX_TWIN_COLUMNS, Suggestion, Suggestions
 from assay.challenge.trials import Challenge, Trial
+from assay.challenge.twins import has_twins
 from assay.tables.splitting.subsets import Subset
 from assay.tables.splitting.units import group_units
 from assay.tables.typing.typed_table import TypedTable
@@ -26,6 +27,7 @@ SIMILAR_FALL = 0.7
 CLEAR_Z = 3.5
 SIGNATURE_SIZES, MIN_SIGNATURE_SKILL = (3, 2), 0.05
 NEIGHBOURS_IN_A_SAMPLE = 30
+MIN_FAULTS = 15
 
 
 class Contest:
@@ -50,6 +52,7 @@ class Contest:
                 *found.orders(self.screen.table.y),
             ]
         )
+        rivals += self._retested_faults()
         confirmed = self._confirm(rivals) if confirm else []
         upheld = self._uphold(rivals)
         upheld += self._uphold(self._signatures())
@@ -57,6 +60,19 @@ class Contest:
 
     def _in_training(self, rivals: list[Suggestion]) -> list[Suggestion]:
         return [replace(each, keys=each.keys[self.rows]) for each in rivals]
+
+    def _retested_faults(self) -> list[Suggestion]:
+        """Often only failed parts are measured again. Among faults alone, their twins stand out."""
+        training, names = self.screen.table, self.suggestions.measured[:MAX_TWIN_COLUMNS]
+        faults = training.rows[names].to_numpy(float)[fault_rows(training)]
+        if (
+            len(names) < 2
+            or not MIN_FAULTS <= len(faults) <= len(training.rows) / 3
+            or not has_twins(faults)
+        ):
+            return []
+        rival = Rival("fault_twins", names)
+        return [Suggestion(rival, rival.keys(training))]
 
     def _confirm(self, rivals: list[Suggestion]) -> list[Trial]:
         """Try the split's own group and time against a plain random split."""
@@ -149,7 +165,7 @@ class Contest:
 
 
 def _is_a_label(rival: Rival, is_feature: bool) -> bool:
-    return rival.kind == "prefix" or (rival.column is not None and not is_feature)
+    return rival.kind == "serial" or (rival.column is not None and not is_feature)
 
 
 def _falls(usual: Errors, strict: Errors, least: float = MIN_FALL) -> bool:

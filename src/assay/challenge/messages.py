@@ -56,7 +56,9 @@ def _blocking(trial: Trial, remedy: str) -> Finding:
 def _found(trial: Trial) -> str:
     rival = trial.rival
     unseen = f"in other periods, by {rival.words}" if rival.is_order else f"with new {rival.words}"
-    usual, strict = (f"{skill:z.0%}" for skill in (trial.usual_skill, trial.strict_skill))
+    if trial.usual_skill < 0.005:
+        return f"A quick model errs by {trial.fall:.0%} of the variation more on rows {unseen}."
+    usual, strict = (f"{max(skill, 0):.0%}" for skill in (trial.usual_skill, trial.strict_skill))
     return (
         f"A quick model explains {usual} of the variation under the usual split, but {strict} on "
         f"rows {unseen}."

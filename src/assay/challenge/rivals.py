@@ -14,9 +14,11 @@ from assay.tables.typing.cells import group_keys
 from assay.tables.typing.roles import moments_of
 from assay.tables.typing.typed_table import TypedTable
 
-# Groupings: rows with the same values, the same start of a serial number, nearly the same values,
-# or values in one cluster. Orders: by a column, or by the place in a section of the file.
-Kind = Literal["values", "prefix", "twins", "clusters", "order", "file_order"]
+# Groupings: rows with the same values, the same piece of a serial number, nearly the same values
+# (of all rows, or of the faults), or values in one cluster. Orders: by columns, the weightiest
+# first, or by the place in a section of the file.
+Kind = Literal["values", "serial", "twins", "fault_twins", "clusters", "order", "file_order"]
+MIN_YEAR, MAX_YEARS = 10, 4  # as in "week 07/25"
 _LAST_NUMBER = r"(\d+)\D*$"
 
 
@@ -26,6 +28,7 @@ class Rival:
     kind: Kind
     columns: list[str] = field(default_factory=list)
     clusters: int = 0
+    piece: int | None = None  # between a serial's separators; None is all before its last number
 
     @property
     def is_order(self) -> bool:
@@ -43,7 +46,8 @@ class Rival:
         names = quoted(self.columns, most=4)
         return {
             "values": f"values of {names}" if self.column else f"combinations of {names}",
-            "prefix": f"beginnings of {names}",
+            "serial": f"lot numbers within {names}",
+            "fault_twins": "sets of nearly equal faults",
             "twins": "sets of nearly equal rows",
             "clusters": f"clusters of like values in {names}",
             "order": names,
@@ -56,16 +60,20 @@ class Rival:
         match self.kind:
             case "values":
                 return combined_codes([column_codes(rows[name]) for name in self.columns])
-            case "prefix":
-                return value_codes(
-                    _text(rows[self.columns[0]]).str.replace(_LAST_NUMBER, "", regex=True)
-                )
+            case "serial":
+                return value_codes(_piece(rows[self.columns[0]].astype("str"), self.piece))
             case "twins":
                 return link_twins(rows[self.columns].to_numpy(float))
+            case "fault_twins":
+                groups, faults = np.full(len(rows), -1), fault_rows(table)
+                groups[faults] = link_twins(rows[self.columns].to_numpy(float)[faults])
+                return groups
             case "clusters":
                 return find_clusters(rows[self.columns].to_numpy(float), self.clusters)
+            case "order" if self.column:
+                return moments_of(as_sortable(rows[self.column]))
             case "order":
-                return moments_of(as_sortable(rows[self.columns[0]]))
+                return rows.groupby(self.columns).ngroup().to_numpy(float)
         sections = [column_codes(rows[name]) for name in self.columns] or np.zeros(len(rows))
         return rows.index.to_series().groupby(sections).rank(pct=True).to_numpy()
 
@@ -83,12 +91,26 @@ def combined_codes(columns: list[np.ndarray]) -> np.ndarray:
 
 
 def as_sortable(cells: pd.Series) -> pd.Series:
-    """Text, such as a serial number, counts by its last number."""
+    """Text counts by its last number, as serials do, or else by all its digits, as times do."""
     if cells.dtype.kind in "fM":
         return cells
+    text = cells.astype("str")
     # Only the end of a very long number fits a float.
-    return _text(cells).str.extract(_LAST_NUMBER)[0].str[-15:].astype(float)
+    last = text.str.extract(_LAST_NUMBER)[0].str[-15:].astype(float)
+    if last.nunique() >= text.nunique() / 2:
+        return last
+    digits = text.str.replace(r"\D", "", regex=True).str[:17].replace("", None).astype(float)
+    ends_in_a_year = last.min() >= MIN_YEAR and last.nunique() <= MAX_YEARS
+    return last * (digits.max() + 1) + digits if ends_in_a_year else digits
 
 
-def _text(cells: pd.Series) -> pd.Series:
-    return cells.astype("str")
+def fault_rows(table: TypedTable) -> np.ndarray:
+    task, labelled = table.schema.task, np.flatnonzero(~np.isnan(table.y))
+    y = table.y[labelled]
+    return labelled[task.class_numbers(y) != task.usual_class(y)]
+
+
+def _piece(serials: pd.Series, piece: int | None) -> pd.Series:
+    if piece is None:
+        return serials.str.replace(_LAST_NUMBER, "", regex=True)
+    return serials.str.extract(rf"^(?:[^\W_]+[\W_]+){{{piece}}}([^\W_]+)")[0]

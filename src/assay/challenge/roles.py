@@ -15,9 +15,17 @@ FOUND = "the challenge found that it matters"
 
 def with_role_from(trial: Trial, table: TypedTable) -> TypedTable:
     if (name := trial.rival.column) is None:
+        # A date in three columns is learned from no more than one in a single column is.
+        parts = [
+            c
+            for c in table.schema.inputs
+            if trial.rival.kind == "order" and c.name in trial.rival.columns
+        ]
+        for part in parts:
+            table = table if _is_fixed(part, table.schema) else _as_label(table, part, "id")
         return table
-    column, features = table.schema.column(name), table.schema.features
-    is_fixed = column.reason == AS_ASKED or any(name in (each.formula or "") for each in features)
+    column = table.schema.column(name)
+    is_fixed = _is_fixed(column, table.schema)
     if trial.rival.is_order:
         table = replace(table, schema=_vacated(table.schema, "time"))
         return _as_order(table, column, is_quantity=trial.is_feature, is_fixed=is_fixed)
@@ -26,6 +34,13 @@ def with_role_from(trial: Trial, table: TypedTable) -> TypedTable:
     if trial.is_crossed:
         return _as_label(table, column, "id")
     return _as_label(replace(table, schema=_vacated(table.schema, "group")), column, "group")
+
+
+def _is_fixed(column: Column, schema: Schema) -> bool:
+    """Whether the user gave it its role, or derives another column from it."""
+    return column.reason == AS_ASKED or any(
+        column.name in (each.formula or "") for each in schema.features
+    )
 
 
 def _as_order(

@@ -37,9 +37,11 @@ class Screen:
         if rival.is_order:
             is_a_measurement = each.is_doubtful and not self.outcomes.wander_along(keys)
             alike = Likeness() if is_a_measurement else self.outcomes.along(keys, units)
+        elif rival.kind == "fault_twins":
+            alike = CERTAIN
         elif each.recurs or (moments is not None and patterns.recur(keys, moments)):
             alike = CERTAIN if are_parts(keys, self.table.y, self.targets) else Likeness()
-        elif rival.column or rival.kind == "prefix":
+        elif rival.column or rival.kind == "serial":
             alike = self.outcomes.in_groups(keys, units, self._numbers(each))
         elif moments is None or not spans_periods(keys, moments):
             alike = self.outcomes.beyond_a_line(keys, units)

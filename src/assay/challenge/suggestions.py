@@ -1,5 +1,6 @@
 """The groupings and orders that a table's rows suggest, before any outcome is weighed."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -26,7 +27,9 @@ MAX_DESIGN_LEVELS = 5
 NEARLY_DISTINCT = 0.7
 MIN_CLOCK_STEPS = 10
 MIN_MEASURED_VALUES, CONTINUOUS_VALUES = 10, 200
-MAX_TWIN_COLUMNS = 200
+MAX_TWIN_COLUMNS, MAX_PIECES = 200, 4
+MIN_RUN_ROWS = 4  # on average, where products are made in campaigns
+DESIGN_SHARE = 0.6  # of the inputs that are factors
 MIN_SECTION_ROWS, MIN_ROWS_OF_A_MACHINE = 10, 5
 
 
@@ -49,7 +52,8 @@ class Suggestions:
         self.codes = {name: column_codes(cells) for name, cells in self.cells.items()}
         self.distinct = {name: int(codes.max()) + 1 for name, codes in self.codes.items()}
         self.numbers = [c.name for c in schema.inputs if c.kind == "number"]
-        self.moments = moments_of(table.rows[schema.time]) if schema.time else None
+        time = schema.time or next(filter(self._is_a_running_count, self.cells), None)
+        self.moments = moments_of(as_sortable(table.rows[time])) if time else None
 
     def groupings(self) -> list[Suggestion]:
         # Where several columns give the same groups, the one that names them should stand for all.
@@ -93,8 +97,12 @@ class Suggestions:
 
     def orders(self, y: np.ndarray) -> list[Suggestion]:
         """`y` is the training rows' target, since a file that is sorted by it has no order left."""
+        inputs = self.table.schema.input_names
+        # An experiment's runs are listed by their settings, and its last ones test nothing.
+        if len(inputs) > 1 and np.mean(list(map(self._is_a_factor, inputs))) >= DESIGN_SHARE:
+            return []
         counters = [name for name in self.cells if self._could_count(name)]
-        found = []
+        found = [Suggestion(rival, rival.keys(self.table)) for rival in self._calendars()]
         for name in counters:
             rival = Rival("order", [name])
             is_doubtful = name in self.numbers and not self._is_a_clock(name, counters)
@@ -125,19 +133,20 @@ class Suggestions:
             return False
         if cells.dtype.kind == "M" or (hints.names_a_group(name) and name not in self.measured):
             return True
-        together = patterns.lie_together(self._in_time_order(codes))
         if cells.dtype.kind == "f":
-            return self._numbers_could_be_lots(name, together=together)
+            return self._numbers_could_be_lots(name)
         is_many = self.distinct[name] >= MANY_GROUPS
-        return (
-            is_many or are_codes(cells, LOT_CODE_DIGITS) or (together and not self._is_words(name))
-        )
+        come_and_go = not self._lasts(codes) and not self._is_words(name)
+        return is_many or come_and_go or are_codes(cells, LOT_CODE_DIGITS)
 
-    def _numbers_could_be_lots(self, name: str, *, together: bool) -> bool:
+    def _numbers_could_be_lots(self, name: str) -> bool:
         cells, distinct = self.cells[name], self.distinct[name]
         values = cells.to_numpy()
         counts_up = self._is_whole(name) and np.ptp(cells.dropna()) == distinct - 1
-        if together:
+        is_few = distinct < len(cells) / MIN_SECTION_ROWS
+        if patterns.lie_together(self.codes[name]) or (
+            is_few and not self._lasts(self.codes[name])
+        ):
             return counts_up or distinct >= MIN_NUMERIC_GROUPS
         if distinct < MIN_NUMERIC_GROUPS or not patterns.have_like_sizes(self.codes[name]):
             return False
@@ -160,7 +169,12 @@ class Suggestions:
             if self.moments is not None:
                 recurs = self._recur_in_time(codes)
             else:
-                recurs = hints.names_equipment(name) or patterns.take_turns(codes)
+                # Turns and campaigns show that the file's order is the plant's.
+                is_in_order = _runs(codes) <= len(codes) / MIN_RUN_ROWS or patterns.take_turns(
+                    codes
+                )
+                recurs = self._lasts(codes) and (is_in_order or hints.names_equipment(name))
+                recurs |= is_few and hints.names_equipment(name)
             is_equipment = hints.names_equipment(name) and self.moments is not None
             if name in self.kept or (recurs and (is_equipment or not in_turn)):
                 found.append(name)
@@ -178,7 +192,39 @@ class Suggestions:
             if patterns.have_like_sizes(groups) and not all(map(self._is_a_factor, names)):
                 yield Rival("values", names)
         for column in schema.with_role("id"):
-            yield Rival("prefix", [column.name])
+            pieces = re.findall(r"[^\W_]+", str(self.cells[column.name].dropna().head(1).sum()))
+            for piece in (None, *range(1, min(len(pieces), MAX_PIECES))):
+                yield Rival("serial", [column.name], piece=piece)
+
+    def _calendars(self) -> Iterator[Rival]:
+        """A year, a month and a day in three columns side by side."""
+        names = list(self.cells)
+        for three in zip(names, names[1:], names[2:], strict=False):
+            if all(self.cells[name].dtype.kind == "f" and self._is_whole(name) for name in three):
+                month, day, year = sorted(three, key=lambda name: self.cells[name].max())
+                ranges = {year: (1990, 2100), month: (1, 12), day: (1, 31)}
+                if all(
+                    self.cells[name].dropna().between(*ends).all() for name, ends in ranges.items()
+                ):
+                    yield Rival("order", [year, month, day])
+
+    def _is_a_running_count(self, name: str) -> bool:
+        """Such as a shot counter. A mere row number may have been added after a shuffle."""
+        cells = self.cells[name]
+        is_numeric = name in self.numbers or self.table.schema.column(name).role == "id"
+        if (
+            not is_numeric
+            or hints.names_a_row(name)
+            or self.distinct[name] < NEARLY_DISTINCT * len(cells)
+        ):
+            return False
+        values = pd.to_numeric(cells, errors="coerce").to_numpy(float)
+        is_a_row_number = np.nan_to_num(
+            values
+        ).max() <= self.table.rows.index.max() + 1 and is_whole(pd.Series(values))
+        return (
+            patterns.file_follows(values) and patterns.evenly_spread(values) and not is_a_row_number
+        )
 
     def _is_a_factor(self, name: str) -> bool:
         """As in a designed experiment, whose runs repeat a few levels of each."""
@@ -234,18 +280,16 @@ class Suggestions:
                 names, sections = [*names, name], finer
         return Rival("file_order", names) if count / _runs(sections) >= MIN_SECTION_ROWS else None
 
-    def _in_time_order(self, codes: np.ndarray) -> np.ndarray:
-        return codes if self.moments is None else codes[np.argsort(self.moments, kind="stable")]
+    def _lasts(self, codes: np.ndarray) -> bool:
+        """Whether the same values go on to the end, of the time or else of the file."""
+        places = np.arange(len(codes), dtype=float)
+        return patterns.recur(codes, places if self.moments is None else self.moments)
 
     def _recur_in_time(self, codes: np.ndarray) -> bool:
         return self.moments is not None and patterns.recur(codes, self.moments)
 
     def _is_whole(self, name: str) -> bool:
-        return (
-            name in self.numbers
-            and self.distinct[name] < len(self.codes[name])
-            and is_whole(self.cells[name])
-        )
+        return self.distinct[name] < len(self.codes[name]) and is_whole(self.cells[name])
 
     def _is_words(self, name: str) -> bool:
         text = self.cells[name].dropna().drop_duplicates().astype("str")

@@ -13,6 +13,7 @@ from assay.model.model import Model
 from assay.statistics.bootstrap import Bootstrap, Interval, Predictions
 from assay.storage import stored
 from assay.tables.splitting.subsets import Subset
+from assay.tables.splitting.units import independent_periods
 from assay.thresholds.choice import OperatingPoint
 from assay.thresholds.table import at_defect_rate
 
@@ -54,7 +55,10 @@ def evaluate(
     task, x, y = model.task, test.table.x, test.table.y
     ours = Predictions(model.scores(x), model.threshold)
     baseline = Predictions(training.selection.baseline(x), BASELINE_THRESHOLD)
-    bootstrap = Bootstrap(task, y, test.units, ours)
+    units = test.units
+    if test.ordered:
+        units = independent_periods(units, task.ideal(y) - ours.scores)
+    bootstrap = Bootstrap(task, y, units, ours)
     own_mean = Predictions(np.tile(task.ideal(y).mean(axis=0), (len(y), 1)), BASELINE_THRESHOLD)
     comparison = None
     if champion:

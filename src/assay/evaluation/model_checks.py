@@ -12,11 +12,14 @@ from assay.learning.candidates import CUT
 from assay.learning.selection import Selection
 from assay.model.model import Model
 from assay.model.reference import ValidationEstimate
+from assay.tables.checks.leaks import leak
 from assay.tables.findings import Finding
 from assay.tables.splitting.subsets import Subset
+from assay.tables.typing.schema import AS_ASKED
 from assay.text.wording import figure, metric_title
 from assay.thresholds.policy import DEFAULT_POLICY
 
+FLAWLESS_AUC, LEADING_SHARE = 0.998, 0.1
 OVERFITTING_GAP = 0.45
 UNDERFITTING_SKILL = 0.1
 MANY_USES = 5
@@ -27,6 +30,7 @@ def model_findings(
     model: Model, training: TrainingSummary, test: Subset, holdout: HoldoutResult
 ) -> list[Finding]:
     return [
+        *_a_rule(model, training),
         *_fit(training.selection),
         *_test_against_validation(model.reference.estimate, holdout),
         *_dropped_policy(model, holdout),
@@ -35,6 +39,22 @@ def model_findings(
         *_reused_test_rows(holdout.uses),
         *_time_limit(training.receipt["cut"]),
     ]
+
+
+def _a_rule(model: Model, training: TrainingSummary) -> Iterator[Finding]:
+    """No process is so predictable. A verdict that was worked out from limits on the row is."""
+    estimate, schema = model.reference.estimate, model.schema
+    is_open = any(finding.severity == "blocking" for finding in training.data.findings)
+    if is_open or not model.task.has_threshold or estimate.mean < FLAWLESS_AUC:
+        return
+    if any(finding.code == "few_defects" for finding in training.data.findings):
+        return  # so few may all be ranked first by luck
+    importance = training.explanation.importance.set_index("column")["loss_increase"]
+    leading = importance.index[importance > LEADING_SHARE * importance.max()]
+    names = [name for name in leading if name in schema.input_names]
+    if names and not any(schema.column(name).reason == AS_ASKED for name in names):
+        claim = f'"{schema.target.name}" follows without fail from {quoted(names)}'
+        yield leak("leaking_formula", names, claim)
 
 
 def _fit(selection: Selection) -> Iterator[Finding]:

@@ -1,6 +1,8 @@
-"""A measured target that is only arithmetic on other columns: another unit, or gross less tare."""
+"""Arithmetic between the target and other columns: another unit, gross less tare, an average."""
 
 import numpy as np
+import pandas as pd
+from scipy.stats import rankdata
 
 from assay.tables.sampling import thinned
 
@@ -13,28 +15,84 @@ LEFT_BY_ONE, LEFT_BY_SEVERAL = 0.005, 0.0005
 LEFT_BY_THE_LAST = 0.01
 MAX_TERMS = 4
 ROWS_PER_COLUMN = 3
+# A nominal size has far fewer values than the measured one, and the same in another unit has not.
+MIN_VALUE_SHARE = 0.25
+# A group's mean equals the column if it is within this share of the scatter in the group.
+MEAN_TOLERANCE, MIN_EQUAL_SHARE = 0.01, 0.3
+MIN_STEP_CORRELATION, MAX_WINDOW, LEFT_BY_AN_AVERAGE = 0.4, 100, 0.02
 
 
 def exact_formula(columns: dict[str, np.ndarray], y: np.ndarray) -> list[str]:
-    """The columns from which the target follows, as a sum or a product. Usually none."""
+    """The columns from which a measurement follows, as a sum or a product. Usually none."""
     y = thinned(y, MAX_ROWS)
     columns = {name: thinned(values, MAX_ROWS) for name, values in columns.items()}
-    for scale in (np.positive, np.log):
-        with np.errstate(all="ignore"):
-            target, scaled = scale(y), {name: scale(values) for name, values in columns.items()}
-        if np.isfinite(target).all() and (
-            terms := _one(scaled, target) or _several(scaled, target)
+    if terms := _one(columns, y) or _several(columns, y):
+        return terms
+    with np.errstate(all="ignore"):
+        logs = {name: np.log(values) for name, values in columns.items()}
+        # A yield is what a share leaves of the whole.
+        products = [np.log(y), np.log((1 if y.max() <= 1 else 100) - y)]
+    for product in products:
+        known = np.isfinite(product) & np.isfinite(y)
+        if known.mean() > 0.5 and (
+            terms := _several({name: logs[name][known] for name in logs}, product[known])
         ):
             return terms
     return []
 
 
+def averages_of(columns: dict[str, np.ndarray], y: np.ndarray, places: np.ndarray) -> list[str]:
+    """The columns that are a lot's mean of the target, or a moving one along these places."""
+    return [
+        name
+        for name, values in columns.items()
+        if _is_a_group_mean(values, y) or _is_a_moving_mean(values, y, places)
+    ]
+
+
+def _is_a_group_mean(values: np.ndarray, y: np.ndarray) -> bool:
+    if not y.min() <= np.nanmedian(np.append(values, y[0])) <= y.max():
+        return False
+    groups = pd.Series(y).groupby(values).agg(["mean", "std"]).query("std > 0")
+    # The others have lost a row to the test.
+    are_equal = (groups["mean"] - groups.index).abs() < MEAN_TOLERANCE * groups["std"]
+    return bool(are_equal.sum() >= max(MIN_ROWS / 2, MIN_EQUAL_SHARE * len(groups)))
+
+
+def _is_a_moving_mean(values: np.ndarray, y: np.ndarray, places: np.ndarray) -> bool:
+    """Then the target follows from the column's step, and from the row that leaves the window."""
+    column, target = np.full((2, places.max() + 1 + MAX_WINDOW), np.nan)
+    rows = places + MAX_WINDOW
+    column[rows], target[rows] = values, y
+    rows = rows[np.isfinite(column[rows] + column[rows - 1])]
+    steps = column[rows] - column[rows - 1]
+    if len(rows) < 3 * MIN_ROWS or not (np.ptp(steps) and np.ptp(target[rows])):
+        return False
+    if np.corrcoef(steps, target[rows])[0, 1] ** 2 < MIN_STEP_CORRELATION**2:
+        return False
+    for window in range(1, MAX_WINDOW + 1):
+        own = rows[np.isfinite(target[rows - window])]
+        x = np.column_stack([column[own], column[own - 1], target[own - window], np.ones(len(own))])
+        if len(own) >= 2 * MIN_ROWS and _left(x, target[own]) < LEFT_BY_AN_AVERAGE * min(
+            1, 5 * _left(x[:, [0, 3]], target[own])
+        ):
+            return True
+    return False
+
+
+def _left(x: np.ndarray, y: np.ndarray) -> float:
+    """The share of the variance that a least-squares fit leaves."""
+    return float(np.mean((y - x @ np.linalg.lstsq(x, y)[0]) ** 2) / y.var()) if y.var() else 1.0
+
+
 def _one(columns: dict[str, np.ndarray], y: np.ndarray) -> list[str]:
-    """Such a column may be filled for only some of the rows."""
+    """By ranks, which no change of scale alters. The column may be filled for only some rows."""
     for name, values in columns.items():
         known = np.isfinite(values)
-        varies = len(np.unique(values[known])) >= MIN_ROWS and np.ptp(y[known]) > 0
-        if varies and np.corrcoef(values[known], y[known])[0, 1] ** 2 > 1 - LEFT_BY_ONE:
+        theirs, ours = len(np.unique(values[known])), len(np.unique(y[known]))
+        if min(theirs, ours) < MIN_ROWS or theirs < MIN_VALUE_SHARE * ours:
+            continue
+        if np.corrcoef(rankdata(values[known]), rankdata(y[known]))[0, 1] ** 2 > 1 - LEFT_BY_ONE:
             return [name]
     return []
 

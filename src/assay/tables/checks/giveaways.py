@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.special import betaln
 from scipy.stats import binom, hypergeom
 
+from assay.tables.typing.gap_codes import is_usual_code
 from assay.tables.typing.schema import Column
 from assay.tasks.base import Task
 
@@ -55,17 +56,36 @@ class Outcomes:
 
     def given_away_by(self, column: Column, values: np.ndarray) -> str | None:
         """The claim about the first such state, if the column has one."""
-        for state in self._states(column, values):
+        if self.is_measured and self._are_bins(values):
+            return f'Each value of "{column.name}" is one band of "{self.target}"'
+        for state in self._states(column, np.where(np.isinf(values), np.nan, values)):
             if MIN_UNITS <= state.rows.sum() <= len(values) - MIN_UNITS:
                 outcome = self._measured(state) if self.is_measured else self._labelled(state)
                 if outcome:
                     return f'Where "{column.name}" is {state.words}, "{self.target}" is {outcome}'
         return None
 
+    def _are_bins(self, values: np.ndarray) -> bool:
+        """Grades cut the target into bands that touch. Sizes of a product lie well apart."""
+        bands = pd.Series(self.y).groupby(values).agg(["min", "max", "size"]).sort_values("min")
+        if not 2 < len(bands) <= len(self.y) / MIN_UNITS:
+            return False
+        low, high, sizes = bands.to_numpy().T
+        gaps, widths = low[1:] - high[:-1], high - low
+        return bool(gaps.min() >= 0 and np.median(gaps) < np.median(widths[sizes > 1]) / 3)
+
     def _states(self, column: Column, values: np.ndarray) -> Iterator[State]:
         is_gap = np.isnan(values)
         yield State("filled", ~is_gap, is_record=True)
-        yield State("empty", is_gap, is_record=True)
+        if codes := column.gap_codes:
+            # An unusual code may be a rare setting, which has to be as pure as any other value.
+            words = f"empty or {codes[0]:.10g}"
+            yield State(words, is_gap, is_record=any(map(is_usual_code, codes)))
+        else:
+            yield State("empty", is_gap, is_record=True)
+        if not self.is_measured and np.mean(values[self.is_good] % 1 > 0) > USUAL_SHARE:
+            # As when the faults were added from another system.
+            yield State("a whole number", (values % 1 == 0) & (values != 0), is_record=True)
         counts = pd.Series(values[self.is_good]).value_counts()
         if (
             len(counts)

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 from assay.errors import quoted
-from assay.tables.checks import giveaways
-from assay.tables.checks.formulas import exact_formula
+from assay.tables.checks import formulas, giveaways
 from assay.tables.findings import Finding
 from assay.tables.sampling import thinned
 from assay.tables.splitting.subsets import Subset
@@ -36,20 +35,26 @@ def find_leaks(train: Subset) -> list[Finding]:
     for name, skill in _lone_skills(suspects, categories, task, y, units):
         if skill >= task.leak_skill:
             claim = f'"{name}" alone explains {skill:.1%} of the variation in "{target}"'
-            findings.append(_leak("leaking_column", [name], claim))
+            findings.append(leak("leaking_column", [name], claim))
     for finding in findings:
         del suspects[finding.columns[0]]
 
     outcomes = giveaways.Outcomes(task, y, units, target)
     for name, values in suspects.items():
         if telling := outcomes.given_away_by(schema.column(name), values):
-            findings.append(_leak("leaking_state", [name], telling))
-    if not findings and task.ranks(y) is not None:
-        numbers = {name: values for name, values in suspects.items() if name not in categories}
-        if terms := exact_formula(numbers, y):
-            claim = f'"{target}" follows almost exactly from {quoted(terms)}'
-            code = "leaking_column" if len(terms) == 1 else "leaking_formula"
-            findings.append(_leak(code, terms, claim))
+            findings.append(leak("leaking_state", [name], telling))
+    open_ = {name for finding in findings for name in finding.columns}
+    numbers = {name: suspects[name] for name in suspects if name not in categories | open_}
+    if task.ranks(y) is not None and (terms := formulas.exact_formula(numbers, y)):
+        claim = f'"{target}" follows almost exactly from {quoted(terms)}'
+        findings.append(
+            leak("leaking_column" if len(terms) == 1 else "leaking_formula", terms, claim)
+        )
+    elif task.outputs == 1:
+        places = thinned(train.table.rows.index.to_numpy(), MAX_ROWS)
+        for name in formulas.averages_of(numbers, y, places):
+            claim = f'"{name}" is an average of "{target}" that includes the row itself'
+            findings.append(leak("leaking_formula", [name], claim))
     return _with_flags_joined(findings, target)
 
 
@@ -62,8 +67,10 @@ def _lone_skills(
 ) -> Iterator[tuple[str, float]]:
     classes, targets, ranks = task.class_numbers(y), task.ideal(y), task.ranks(y)
     for name, values in columns.items():
-        cells = values
-        if name not in categories and len(pd.unique(values)) > giveaways.MAX_STATES:
+        cells, has_few = values, len(pd.unique(values)) <= giveaways.MAX_STATES
+        if has_few and ranks is not None:
+            continue  # a product's size explains nearly all of its weight
+        if name not in categories and not has_few:
             cells = bands(values, classes, task.leak_bands)
         skill = lookup_skill(cells, targets, units)
         if ranks is not None and skill > RANKS_FROM:
@@ -107,10 +114,10 @@ def _with_flags_joined(findings: list[Finding], target: str) -> list[Finding]:
     names = [finding.columns[0] for finding in flags]
     claim = f'{quoted(names)} each have a state that goes with only one outcome of "{target}"'
     others = [finding for finding in findings if finding not in flags]
-    return [*others, _leak("leaking_flags", names, claim)]
+    return [*others, leak("leaking_flags", names, claim)]
 
 
-def _leak(code: str, columns: list[str], claim: str) -> Finding:
+def leak(code: str, columns: list[str], claim: str) -> Finding:
     message = (
         f"{claim}, which suggests a record made after the result. Run again with "
         f"`{as_flags('--drop', columns)}`, or with `{as_flags('--keep', columns)}` if it is known "

@@ -11,6 +11,7 @@ ALIKE_BELOW = 0.75
 NEIGHBOUR_ROWS, NEIGHBOUR_COLUMNS = 20_000, 200  # that are looked at for it
 MIN_NEIGHBOUR_ROWS = 200
 ALIKE_COLUMN_SHARE = 0.35
+MIN_PERIODS, MIN_PERSISTENCE = 4, 0.25  # the correlation of one period's error with the next one's
 # Equal rows are copies only if the columns' values allow this many combinations for each row.
 COMBINATIONS_PER_ROW = 10
 
@@ -106,3 +107,16 @@ def effective_rows(units: np.ndarray, correlation: float) -> float:
     if not len(units):
         return 0
     return len(units) / (1 + unit_mates(units) * correlation)
+
+
+def independent_periods(periods: np.ndarray, residuals: np.ndarray) -> np.ndarray:
+    """Join neighbouring periods in pairs, for as long as a model errs in them the same way."""
+    periods = np.unique(periods, return_inverse=True)[1]
+    while periods.max() + 1 >= 2 * MIN_PERIODS:
+        means = pd.DataFrame(residuals).groupby(periods).mean().to_numpy()
+        means = means - means.mean(axis=0)
+        persistence = np.sum(means[1:] * means[:-1]) / max(np.sum(means**2), 1e-300)
+        if persistence < max(MIN_PERSISTENCE, 1 / np.sqrt(len(means))):
+            break
+        periods = periods // 2
+    return periods

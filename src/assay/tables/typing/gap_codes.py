@@ -42,8 +42,7 @@ def _is_code(value: float, readings: np.ndarray, values: np.ndarray) -> bool:
     distance = max(low - value, value - high) / (high - low)
     if value == 0 or distance < FAR_IF_NEGATIVE:
         return False
-    has_usual_digits = bool(_USUAL_DIGITS.fullmatch(re.sub(r"\D", "", f"{value:.10g}")))
-    is_usual = has_usual_digits or value in _USUAL_VALUES
+    is_usual = is_usual_code(value)
     if len(readings) < MIN_READINGS:
         needed = FAR if is_usual else np.inf
     elif value < 0 <= low and (value < -1 or distance > FAR_IF_MINUS_ONE):
@@ -54,7 +53,13 @@ def _is_code(value: float, readings: np.ndarray, values: np.ndarray) -> bool:
         return False
     if np.count_nonzero(values == value) > 1:
         return True
-    return has_usual_digits and distance >= FAR_IF_ALONE
+    return is_usual and value not in _USUAL_VALUES and distance >= FAR_IF_ALONE
+
+
+def is_usual_code(value: float) -> bool:
+    return value in _USUAL_VALUES or bool(
+        _USUAL_DIGITS.fullmatch(re.sub(r"\D", "", f"{value:.10g}"))
+    )
 
 
 def without_codes(values: np.ndarray, codes: list[float]) -> np.ndarray:
