@@ -75,6 +75,7 @@ def test_every_finding_is_documented():
 @pytest.mark.parametrize(
     "path", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda path: path.stem
 )
+@pytest.mark.slow
 def test_the_notebooks_run(path, checkout):
     nbclient, nbformat = pytest.importorskip("nbclient"), pytest.importorskip("nbformat")
     notebook = nbclient.execute(nbformat.read(path, 4), cwd=checkout / "notebooks", timeout=200)

@@ -2,10 +2,12 @@ import os
 import sys
 
 import pandas as pd
+import pytest
 
 from tests.helpers import FAST_FLAG, ROOT, command, inspections
 
 
+@pytest.mark.slow
 def test_the_wheel_trains_and_predicts_in_an_empty_folder(tmp_path):
     site, folder = tmp_path / ".hidden" / "site", tmp_path / "empty"
     command(sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, ROOT)

@@ -11,6 +11,7 @@ from benchmarks.processes import background, free_port
 from tests.helpers import FAST, inspections, output
 
 pytest.importorskip("dask_jobqueue")
+pytestmark = pytest.mark.slow
 DASK = (sys.executable, "-m", "dask")
 
 

@@ -15,7 +15,7 @@ from tests.helpers import FAST_FLAG, command, inspections, run_assay
 s3fs = pytest.importorskip("s3fs")
 pytest.importorskip("moto")
 INITDB = shutil.which("initdb") or next(Path("/usr/lib/postgresql").glob("*/bin/initdb"), None)
-pytestmark = pytest.mark.skipif(not INITDB, reason="needs PostgreSQL")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not INITDB, reason="needs PostgreSQL")]
 
 
 @pytest.fixture

@@ -13,6 +13,7 @@ from benchmarks.processes import free_port
 from tests.helpers import FAST, command, inspections, output, run_assay, split_frame
 
 pytest.importorskip("torch")
+pytestmark = pytest.mark.slow
 SMALL = {"width": 24, "members": 4, "learning_rate": 0.01, "patience": 4}
 
 

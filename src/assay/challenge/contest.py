@@ -11,7 +11,7 @@ from assay.challenge.rivals import Rival, fault_rows
 from assay.challenge.screening import Screen
 from assay.challenge.suggestions import MAX_TWIN_COLUMNS, Suggestion, Suggestions
 from assay.challenge.trials import Challenge, Trial
-from assay.challenge.twins import has_twins
+from assay.challenge.twins import has_twins, lie_in_pairs
 from assay.tables.splitting.subsets import Subset
 from assay.tables.splitting.units import group_units
 from assay.tables.typing.typed_table import TypedTable
@@ -64,12 +64,10 @@ class Contest:
     def _retested_faults(self) -> list[Suggestion]:
         """Often only failed parts are measured again. Among faults alone, their twins stand out."""
         training, names = self.screen.table, self.suggestions.measured[:MAX_TWIN_COLUMNS]
-        faults = training.rows[names].to_numpy(float)[fault_rows(training)]
-        if (
-            len(names) < 2
-            or not MIN_FAULTS <= len(faults) <= len(training.rows) / 3
-            or not has_twins(faults)
-        ):
+        values, faults = training.rows[names].to_numpy(float), fault_rows(training)
+        if len(names) < 2 or not MIN_FAULTS <= len(faults) <= len(values) / 3:
+            return []
+        if not (lie_in_pairs(values, faults) and has_twins(values[faults])):
             return []
         rival = Rival("fault_twins", names)
         return [Suggestion(rival, rival.keys(training))]
@@ -156,11 +154,15 @@ class Contest:
         rival, is_feature = each.rival, self.screen.is_a_quantity(each)
         is_plain = rival.is_order or _is_a_label(rival, is_feature)
         falls = _falls(usual, strict, MIN_FALL if is_plain else MIN_FALL_OF_QUANTITIES)
-        learned = self.probe.numbers if rival.is_order else self.probe.categories
-        if not falls and rival.column in learned and not each.is_doubtful:
-            falls = strict.skill < usual.skill and self.screen.likeness(each, layout).is_beyond(
-                CLEAR_Z
-            )
+        fall = usual.skill - strict.skill
+        is_learned = rival.column in (
+            self.probe.numbers if rival.is_order else self.probe.categories
+        )
+        is_suspect = (is_learned and fall > 0) or (
+            rival.is_order and fall >= MIN_FALL_OF_QUANTITIES
+        )
+        if not falls and is_suspect and not each.is_doubtful:
+            falls = self.screen.likeness(each, layout).is_beyond(CLEAR_Z)
         return Trial(rival, usual.skill, strict.skill, falls, is_feature=is_feature)
 
 

@@ -19,7 +19,7 @@ MIN_JUMP, MIN_THINNING = 1.5, 30
 # The search may return neighbours this much too far, which makes it many times quicker.
 SLACK = 1.0
 TWIN_SAMPLE, CHUNK_ROWS = 300, 50_000
-MIN_TWIN_SHARE = 0.1
+MIN_TWIN_SHARE, PAIRED_DISTANCE = 0.1, 0.5
 
 CLUSTER_SAMPLE = 1500
 FEWEST_CLUSTERS, MIN_CLUSTER_ROWS = 6, 3
@@ -41,6 +41,16 @@ def link_twins(values: np.ndarray) -> np.ndarray:
         first.append(start + rows)
         second.append(nearest[rows, ranks])
     return linked(np.concatenate(first), np.concatenate(second), len(points))
+
+
+def lie_in_pairs(values: np.ndarray, rows: np.ndarray) -> bool:
+    """Whether many of these rows are far closer to each other than as many of the others are."""
+    points = _points(values)
+    rows = thinned(rows, CLUSTER_SAMPLE)
+    others = np.delete(points, rows, axis=0)
+    sides = points[rows], others[shuffled_sample(len(others), len(rows))]
+    ours, theirs = (np.quantile(KDTree(side).query(side, 2)[0][:, 1], 0.25) for side in sides)
+    return bool(ours < PAIRED_DISTANCE * theirs)
 
 
 def count_clusters(values: np.ndarray) -> int:
