@@ -58,7 +58,7 @@ def _a_rule(model: Model, training: TrainingSummary) -> Iterator[Finding]:
 
 
 def _fit(selection: Selection) -> Iterator[Finding]:
-    training, validation = selection.training_skill, selection.validation_skill
+    training, validation = max(selection.training_skill, 0), selection.validation_skill
     removes = (
         f"The model removes {training:.0%} of the baseline's loss on rows that it learned from"
     )

@@ -30,8 +30,9 @@ def beats_baseline(
         message = f"The model is no better than the baseline beyond chance: {figures}. {remedy}"
         return Check(NAME, False, message)
     if not _explains_own_variation(holdout, test):
+        level = "the level to which the target has drifted" if test.ordered else "the overall level"
         message = (
-            "The model is nearer than the baseline to the test rows' overall level, but explains "
+            f"The model is nearer than the baseline to {level}, but explains "
             f"none of the variation among the test rows beyond chance. {remedy}"
         )
         return Check(NAME, False, message)

@@ -95,7 +95,8 @@ class Outcomes:
             yield State(f"not {column.show(usual)}", (values != usual) & ~is_gap)
         distinct = np.unique(values[~is_gap])
         if column.kind == "number" and len(distinct) > MAX_STATES:
-            if not self._approach_zero(values):
+            # Among many kinds of fault, one may well drive a valve to its stop.
+            if self.least_cover == MIN_COVER and not self._approach_zero(values):
                 yield State("0", values == 0)
         elif not self.is_measured and (column.kind == "category" or len(distinct) <= MAX_CODES):
             rates = pd.Series(~self.is_good).groupby(values).mean()
