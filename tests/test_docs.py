@@ -43,6 +43,7 @@ def shell(script, folder):
     return command("bash", "-e", "-c", script, cwd=folder, env=os.environ | {"PATH": path})
 
 
+@pytest.mark.slow
 def test_the_commands_and_code_run(checkout):
     guides = [ROOT / "docs" / f"{name}.md" for name in GUIDES]
     assert {page for page in PAGES[1:] if blocks(page, "sh") or blocks(page, "python")} == set(

@@ -71,19 +71,19 @@ def test_a_full_disk_leaves_the_champion_and_no_partial_file(copy, monkeypatch, 
     assert not list(copy.rglob("*partial"))
 
 
-def test_a_second_training_is_refused_while_predict_works(trained, tmp_path):
-    with Workspace(trained).locked():
+def test_a_second_training_is_refused_while_predict_works(copy, trained, tmp_path):
+    with Workspace(copy).locked():
         refusal = run_assay(
             "train",
             trained.parent / "parts.csv",
             "--target=result",
             "--workspace",
-            trained,
+            copy,
             status=2,
         )
         assert "Another run is training" in refusal
         assert assay.predict(
-            output(trained, "holdout_input.csv"), tmp_path / "out.csv", workspace=trained
+            output(copy, "holdout_input.csv"), tmp_path / "out.csv", workspace=copy
         ).exists()
 
 
