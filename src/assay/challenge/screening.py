@@ -8,11 +8,10 @@ from assay.challenge.likeness import Likeness, Outcomes, are_parts, has_steady_t
 from assay.challenge.probe import Probe
 from assay.challenge.suggestions import MIN_SERIAL, Suggestion
 from assay.tables import patterns
-from assay.tables.typing.roles import is_whole
+from assay.tables.typing.roles import NEARLY_FULL, is_whole
 from assay.tables.typing.typed_table import TypedTable
 
 MAX_GROUPINGS, MAX_ORDERS = 3, 2  # that are tried at a time
-NEARLY_FULL = 0.9
 CERTAIN = Likeness(correlation=1, error=0, share=1)
 
 

@@ -170,9 +170,9 @@ class Suggestions:
                 recurs = self._recur_in_time(codes)
             else:
                 # Turns and campaigns show that the file's order is the plant's.
-                is_in_order = _runs(codes) <= len(codes) / MIN_RUN_ROWS or patterns.take_turns(
+                is_in_order = patterns.count_runs(codes) <= len(
                     codes
-                )
+                ) / MIN_RUN_ROWS or patterns.take_turns(codes)
                 recurs = self._lasts(codes) and (is_in_order or hints.names_equipment(name))
                 recurs |= is_few and hints.names_equipment(name)
             is_equipment = hints.names_equipment(name) and self.moments is not None
@@ -276,9 +276,13 @@ class Suggestions:
         # Twice over, since a column may be sorted only within one that comes after it here.
         for name in kinds * 2:
             finer = combined_codes([sections, self.codes[name]])
-            if finer.max() > sections.max() and _runs(finer) == finer.max() + 1:
+            if finer.max() > sections.max() and patterns.count_runs(finer) == finer.max() + 1:
                 names, sections = [*names, name], finer
-        return Rival("file_order", names) if count / _runs(sections) >= MIN_SECTION_ROWS else None
+        return (
+            Rival("file_order", names)
+            if count / patterns.count_runs(sections) >= MIN_SECTION_ROWS
+            else None
+        )
 
     def _lasts(self, codes: np.ndarray) -> bool:
         """Whether the same values go on to the end, of the time or else of the file."""
@@ -306,9 +310,5 @@ def _are_groups(codes: np.ndarray) -> bool:
 
 def _is_sorted(y: np.ndarray) -> bool:
     classes = len(pd.unique(y))
-    is_by_class = _runs(y) == classes and classes < len(y) / MIN_SECTION_ROWS
+    is_by_class = patterns.count_runs(y) == classes and classes < len(y) / MIN_SECTION_ROWS
     return is_by_class or patterns.file_follows(y)
-
-
-def _runs(codes: np.ndarray) -> int:
-    return int(np.count_nonzero(np.diff(codes))) + 1

@@ -23,10 +23,13 @@ def value_codes(values: pd.Series | np.ndarray) -> np.ndarray:
     return pd.factorize(values)[0]
 
 
+def count_runs(codes: np.ndarray) -> int:
+    return int(np.count_nonzero(np.diff(codes))) + 1
+
+
 def lie_together(codes: np.ndarray) -> bool:
     codes = codes[codes >= 0]
-    runs = np.count_nonzero(np.diff(codes)) + 1
-    return bool(runs <= MAX_RUNS_PER_VALUE * len(np.unique(codes)))
+    return count_runs(codes) <= MAX_RUNS_PER_VALUE * len(np.unique(codes))
 
 
 def take_turns(codes: np.ndarray) -> bool:
