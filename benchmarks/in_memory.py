@@ -3,6 +3,7 @@
 import logging
 import warnings
 from contextlib import closing
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -11,8 +12,12 @@ from kedro.io import DataCatalog, MemoryDataset
 from kedro.runner import SequentialRunner
 
 from assay.compute.opening import open_workers
+from assay.evaluation.champion import Champion, Incumbent
+from assay.evaluation.recording import track_record
 from assay.evaluation.result import EvaluationResult
 from assay.learning.fitter import Fitter
+from assay.model.model import Model
+from assay.model.usual_skill import UsualSkill
 from assay.parameters.flags import from_flags
 from assay.parameters.sections import Parameters
 from assay.parameters.trees import merged, nested
@@ -31,17 +36,34 @@ def _defaults() -> dict[str, Any]:
     return LayeredConfigLoader(PACKAGED_CONF).defaults
 
 
+def _flags(params: dict[str, Any] | None, given: dict[str, Any]) -> dict[str, Any]:
+    return merged(nested(params or {}), from_flags(**given))
+
+
 def settings(params: dict[str, Any] | None = None, **given: Any) -> Parameters:
-    return Parameters.checked(merged(_defaults(), nested(params or {}), from_flags(**given)))
+    return Parameters.checked(merged(_defaults(), _flags(params, given)))
+
+
+def in_use(result: EvaluationResult) -> Model:
+    """The model as the registry would hand it out."""
+    record = track_record(result.model, result.archive.held, result.archive.test, result.holdout)
+    return replace(result.model, record=record)
+
+
+def _as_champions(result: EvaluationResult) -> dict[str, Champion]:
+    model = in_use(result)
+    incumbent = Incumbent(model, model, UsualSkill.of(result.archive.held))
+    return {model.schema.target.name: Champion("1", "run", incumbent)}
 
 
 def train(
     table: pd.DataFrame,
     test: pd.DataFrame | None = None,
     params: dict[str, Any] | None = None,
+    champion: EvaluationResult | None = None,
     **given: Any,
 ) -> EvaluationResult:
-    parameters = settings(params, **given)
+    parameters, flags = settings(params, **given), _flags(params, given)
     whole = stages.training().to_outputs(*RESULTS)
     pipeline = whole - stages.stage("data_generation")
     with (
@@ -50,13 +72,14 @@ def train(
     ):
         inputs = {f"params:{name}": value for name, value in parameters} | {
             "params:compute.time_limit": None,
-            "run_settings": RunSettings(parameters, _defaults()),
+            "params:ensembles.refit_all": parameters.ensembles.refit_all,
+            "run_settings": RunSettings(parameters, _defaults(), from_flags=flags),
             "example_table": None,
             "own_table": RawTable.of(table),
             "own_test_table": None if test is None else RawTable.of(test),
             "fitter": fitter,
             "torchrun_candidate": {},
-            "champions": {},
+            "champions": _as_champions(champion) if champion else {},
             "earlier_test_uses": {},
         }
         catalog = DataCatalog({name: _Kept(inputs.get(name)) for name in pipeline.datasets()})

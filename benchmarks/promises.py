@@ -14,7 +14,7 @@ from assay.monitoring.alarms import Alarm
 from assay.monitoring.comparison import compare_rows
 from assay.tables.formats.layout import RawTable
 from benchmarks.generated import KINDS, Process
-from benchmarks.in_memory import settings, train
+from benchmarks.in_memory import in_use, settings, train
 
 ROWS, FRESH_ROWS = 2000, 20_000
 GOALS = {"recall": 0.9, "precision": 0.7}
@@ -92,12 +92,10 @@ def shuffled(seed: int, params: Record) -> Record:
 
 def monitoring(seed: int, params: Record, samples: int = 10) -> list[Record]:
     process, result = _trained(seed, 2, params)
-    defaults, records = settings(), []
+    model, defaults, records = in_use(result), settings(), []
 
     def alarms(rows: pd.DataFrame) -> list[Alarm]:
-        return compare_rows(
-            result.model, RawTable.of(rows), defaults.reading, defaults.monitoring
-        ).alarms
+        return compare_rows(model, RawTable.of(rows), defaults).alarms
 
     for sample in range(1, samples + 1):
         fresh = process.draw([200, 1000, 5000][sample % 3], sample)

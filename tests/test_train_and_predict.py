@@ -48,9 +48,9 @@ def test_predict_on_the_holdout_input_equals_the_holdout_predictions(
             output(workspace, "holdout_input.csv"), tmp_path / "out.csv", workspace=workspace
         )
     )
-    assert list(ours) == ["serial", "made", "prediction", *columns]
+    assert list(ours) == ["serial", "made", "prediction", *columns, "model_name", "model_version"]
     pd.testing.assert_frame_equal(
-        ours,
+        ours.drop(columns=["model_name", "model_version"]),
         pd.read_csv(output(workspace, "holdout_predictions.csv")).drop(columns="result"),
         atol=1e-12,
     )

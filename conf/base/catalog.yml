@@ -180,7 +180,9 @@ refit_log:
 # Evaluation
 
 policy: {<<: *in_memory, metadata: *evaluation}
+given_evaluation_settings: {<<: *in_memory, metadata: *evaluation}
 evaluation_settings: {<<: *in_memory, metadata: *evaluation}
+assembled_model: {<<: *in_memory, metadata: *evaluation}
 unfinished_model: {<<: *in_memory, metadata: *evaluation}
 out_of_fold: {<<: *in_memory, metadata: *evaluation}
 explanation: {<<: *in_memory, metadata: *evaluation}
@@ -204,13 +206,24 @@ test_uses:
   type: assay.datasets.registry.TestLedger
   metadata: *evaluation
 
-champion_archive:
+version_archive:
   <<: *store
-  type: assay.datasets.registry.ChampionArchive
+  type: assay.datasets.registry.VersionArchive
   name: ${setting:name}
+  model: ${setting:inference.model}
 
-champion_model: {<<: *in_memory, metadata: *evaluation}
-champion_test_rows: {<<: *in_memory, metadata: *evaluation}
+version_model: {<<: *in_memory, metadata: *evaluation}
+version_test_rows: {<<: *in_memory, metadata: *evaluation}
+
+refit:
+  type: assay.datasets.files.StoredObject
+  filepath: data/06_models/refit.assay
+  metadata: *evaluation
+
+track_record:
+  type: assay.datasets.files.StoredObject
+  filepath: data/07_model_output/track_record.assay
+  metadata: *evaluation
 
 model:
   type: assay.datasets.files.StoredObject
@@ -267,6 +280,11 @@ error_slices:
   filepath: data/08_reporting/error_slices.csv
   metadata: *reporting
 
+error_by_period:
+  type: assay.datasets.files.CsvFile
+  filepath: data/08_reporting/error_by_period.csv
+  metadata: *reporting
+
 importance:
   type: assay.datasets.files.CsvFile
   filepath: data/08_reporting/importance.csv
@@ -305,6 +323,7 @@ eval_summary:
 # Registry
 
 evaluation_result: {<<: *in_memory, metadata: *registry}
+released_model: {<<: *in_memory, metadata: *registry}
 artifacts: {<<: *in_memory, metadata: *registry}
 promotion: {<<: *in_memory, metadata: *registry}
 
@@ -338,7 +357,16 @@ new_rows:
   <<: *new_rows
   folders: true
 
-drift: {<<: *in_memory, metadata: *use}
+earlier_checks: &monitoring_log
+  <<: *store
+  type: assay.datasets.registry.MonitoringLog
+  name: ${setting:name}
+  model: ${setting:inference.model}
+  metadata: *registry
+
+recorded_check: {<<: *monitoring_log, metadata: *use}
+check: {<<: *in_memory, metadata: *use}
+check_files: {<<: *in_memory, metadata: *use}
 
 predictions:
   type: assay.datasets.user_outputs.PredictionsFile

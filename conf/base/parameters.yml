@@ -4,6 +4,7 @@
 seed: 42
 name: null             # the registered model's name; by default the target's
 use_saved_flags: true  # apply the flags that the last `assay train` left in conf/local/flags.yml
+retrain: false         # start from the champion's settings, as `assay retrain` does
 
 compute:
   workers: null        # fits at a time; by default the cores that this process may use

@@ -1,3 +1,4 @@
+# A new version inherits these from the champion, unless you give others. `promotion` is the run's own.
 evaluation:
   # max-f1, a number, cost:MISS,FALSE_CALL, capacity:0.05, recall:0.95 or precision:0.8
   threshold: max-f1

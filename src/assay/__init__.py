@@ -10,7 +10,7 @@ os.environ["KEDRO_DISABLE_TELEMETRY"] = "true"
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
 
 if TYPE_CHECKING:
-    from assay.api import export, load, monitor, predict, promote, runs, threshold, train
+    from assay.api import export, load, monitor, predict, promote, retrain, runs, threshold, train
 
 __version__ = "0.1.0"
 __all__ = [
@@ -20,6 +20,7 @@ __all__ = [
     "monitor",
     "predict",
     "promote",
+    "retrain",
     "runs",
     "threshold",
     "train",

@@ -6,7 +6,7 @@ Heavy imports are made late, so that a mistyped path is refused at once.
 import hashlib
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
@@ -61,6 +61,7 @@ def train(
     test: "Table | None" = None,
     metric: str | None = None,
     threshold: str | float | None = None,
+    refit_all: bool | None = None,
     effort: str | None = None,
     time_limit: float | None = None,
     cluster: str | None = None,
@@ -85,23 +86,41 @@ def train(
         embedded.begin_creating(home.store)
     from assay.project.launch import run_pipeline
 
-    result = _result(run_pipeline(home, env, "__default__", settings))
-    home.save_flags(settings)
-    return result
+    catalog = run_pipeline(home, env, "__default__", settings)
+    home.save_flags(catalog.load("run_settings").from_flags)
+    return _result(catalog)
+
+
+def retrain(
+    table: Table,
+    target: str | None = None,
+    *,
+    params: Tree | None = None,
+    workspace: Folder = None,
+    env: str | None = None,
+    **overrides: Any,
+) -> Result:
+    """Train as the champion was, on newer rows. `overrides` are any arguments of `train`."""
+    from assay.project.store_access import locating
+
+    home = Workspace.trained(workspace, env)
+    given = merged(locating(home, name=None), nested(params or {}), {"retrain": True})
+    return train(table, target, params=given, workspace=home.path, env=env, **overrides)
 
 
 def threshold(
     policy: str | float,
     *,
+    model: str | int = "champion",
     name: str | None = None,
     params: Tree | None = None,
     workspace: Folder = None,
     env: str | None = None,
 ) -> Result:
-    """Register the champion again with another threshold policy. Nothing is fitted."""
+    """Register a version again with another threshold policy. Nothing is fitted."""
     home = Workspace.trained(workspace, env)
-    given = merged(nested(params or {}), flags.from_flags(threshold=policy))
-    return _result(_use_version(home, env, name, "threshold", given))
+    own = merged(flags.from_flags(threshold=policy), {"inference": {"model": _model(model)}})
+    return _result(_use_version(home, env, name, "threshold", merged(nested(params or {}), own)))
 
 
 def predict(
@@ -110,6 +129,7 @@ def predict(
     *,
     model: str | int | Path = "champion",
     explain: bool = False,
+    audit: float | None = None,
     cluster: str | None = None,
     name: str | None = None,
     params: Tree | None = None,
@@ -123,7 +143,7 @@ def predict(
         "out": str(out),
         "model": _model(model),
         "explain": explain,
-    }
+    } | ({} if audit is None else {"audit": audit})
     given = merged(
         nested(params or {}), flags.from_flags(cluster=cluster), {"inference": inference}
     )
@@ -215,12 +235,16 @@ def _use_version(
 
 
 def _result(catalog: "DataCatalog") -> Result:
+    from assay.model.registration import Registration
+    from assay.model.release import released
+
     meta = catalog.load("run_meta")
+    model = released(*map(catalog.load, ("model", "refit", "track_record")))
     return Result(
         metrics=catalog.load("holdout_metrics"),
         leaderboard=catalog.load("study").summary.selection.leaderboard,
         report=cast(Any, catalog["report"]).filepath,
-        model=catalog.load("model"),
+        model=replace(model, registration=Registration(meta["name"], int(meta["version"]))),
         name=meta["name"],
         version=meta["version"],
         promoted=meta["promoted"],

@@ -14,7 +14,7 @@ from tests.helpers import KEDRO, command, inspections, output
 
 
 @pytest.mark.parametrize(
-    ("name", "test_rows"), [("__default__", "test_rows"), ("threshold", "champion_test_rows")]
+    ("name", "test_rows"), [("__default__", "test_rows"), ("threshold", "version_test_rows")]
 )
 def test_the_test_rows_reach_the_verdict_but_neither_the_model_nor_its_threshold(name, test_rows):
     reached = register_pipelines()[name].from_inputs(test_rows).all_outputs()

@@ -68,5 +68,6 @@ def test_every_catalog_entry_and_every_section_of_settings_is_used():
     text = (ROOT / "conf" / "base" / "catalog.yml").read_text()
     assert {name for name in yaml.safe_load(text) if name[0].isalpha()} <= used
     for file in (ROOT / "conf" / "base").glob("parameters*.yml"):
-        for section in yaml.safe_load(file.read_text()).keys() - {"use_saved_flags"}:
+        # These two say how the others are put together.
+        for section in yaml.safe_load(file.read_text()).keys() - {"use_saved_flags", "retrain"}:
             assert f"params:{section}" in used or f"setting:{section}" in text

@@ -23,8 +23,11 @@ TASKS = ["binary", "multiclass", "regression"]
 # Types that no release has stored yet.
 UNRELEASED = {"FitLog", "TrainingSummary", "TuningResult", "VersionSettings"} | {
     "Challenge",
+    "Estimate",
     "LevelSet",
+    "Refit",
     "Rival",
+    "TrackRecord",
     "Trial",
 }
 
@@ -44,7 +47,8 @@ def plant(release, task, tmp_path):
 
 def assert_as_released(predictions, plant):
     expected = pd.read_csv(plant / "expected.csv")
-    pd.testing.assert_frame_equal(predictions, expected, rtol=1e-6)
+    assert list(predictions) == [*expected, "model_name", "model_version"]
+    pd.testing.assert_frame_equal(predictions[list(expected)], expected, rtol=1e-6)
 
 
 def scored(plant, **options):
@@ -82,8 +86,10 @@ def test_a_workspace_predicts_monitors_and_exports_as_it_did(plant):
     before = json.loads((workspace / "monitoring" / "monitor.json").read_text())
     now = assay.monitor(plant / "labelled.csv", workspace=workspace)
     assert now["alarms"] == before["alarms"]
-    assert now["performance"]["metrics"] == pytest.approx(before["performance"]["metrics"])
-    pd.testing.assert_frame_equal(pd.DataFrame(now["drift"]), pd.DataFrame(before["drift"]))
+    metrics = before["performance"]["metrics"]
+    assert {name: now["performance"]["metrics"][name] for name in metrics} == pytest.approx(metrics)
+    drift = pd.DataFrame(before["drift"])
+    pd.testing.assert_frame_equal(pd.DataFrame(now["drift"])[list(drift)], drift)
 
     header_row = assay.load(workspace=workspace).reading.header_row
     for folder in (plant / "export", assay.export(plant / "again", workspace=workspace)):

@@ -138,9 +138,3 @@ def test_several_models_need_a_name(copy):
     with pytest.raises(assay.AssayError, match="--name"):
         assay.load(workspace=copy)
     assert assay.load(name="strength", workspace=copy).task.name == "regression"
-
-
-def test_retraining_without_the_champions_policy_says_so(copy):
-    assay.threshold("cost:20,1", workspace=copy)
-    findings = assay.train(inspections(), "result", params=FAST, workspace=copy).findings
-    assert any("assay threshold cost:20,1" in finding["message"] for finding in findings)

@@ -2,25 +2,29 @@
 
 import atexit
 import gc
-import sys
 from typing import Any
 
 import click
 
 import assay
+from assay.command_line.exit_status import ALARM, GroupWithStatuses
 from assay.command_line.options import (
     StrictCommand,
     address_options,
+    audit_option,
     cluster_option,
-    column_option,
     location_options,
     model_option,
     params_option,
     together,
+    training_options,
 )
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(
+    cls=GroupWithStatuses,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
 @click.version_option(assay.__version__)
 def main() -> None:
     """From a table of inspection records to a tested, registered model and an honest report."""
@@ -35,34 +39,7 @@ main.command_class = StrictCommand
 
 @main.command()
 @click.argument("table")
-@column_option("--target", "What to predict.")
-@click.option(
-    "--positive", metavar="VALUE", multiple=True, help="The label to catch. Repeat to pool."
-)
-@click.option(
-    "--negative", metavar="VALUE", multiple=True, help="A good label. Others are then left out."
-)
-@click.option("--task", type=click.Choice(["binary", "multiclass", "regression"]))
-@column_option("--group", "Rows that share its value stay on one side of every split.")
-@column_option("--time", "Orders the rows, so that the model is tested on later ones.")
-@column_option(
-    "--id", "Passed through to predictions, and not learned from. Repeatable.", multiple=True
-)
-@column_option("--drop", "Ignored. Repeat for several.", multiple=True)
-@column_option(
-    "--keep", "A feature, even if it looks like an ID or a leak. Repeatable.", multiple=True
-)
-@click.option("--split", type=click.Choice(["auto", "stratified", "grouped", "time"]))
-@click.option(
-    "--trust-split", is_flag=True, default=None, help="Keep the split, even if it seems to flatter."
-)
-@click.option("--test", metavar="TABLE", help="Your own test rows.")
-@click.option("--metric", metavar="NAME", help="Ranks candidates. By default log_loss or rmse.")
-@click.option("--threshold", metavar="POLICY", help="See `assay threshold --help`.")
-@click.option("--effort", type=click.Choice(["quick", "standard", "thorough"]))
-@click.option("--time-limit", type=float, metavar="SECONDS")
-@click.option("--seed", type=int, metavar="N")
-@together(cluster_option, params_option, location_options)
+@training_options
 def train(**options: Any) -> None:
     """Train, test and register a model on TABLE (CSV, Excel or Parquet)."""
     assay.train(**options)
@@ -70,9 +47,21 @@ def train(**options: Any) -> None:
 
 @main.command()
 @click.argument("table")
+@training_options
+def retrain(**options: Any) -> None:
+    """Train on TABLE as the champion was trained, and compare the two.
+
+    TABLE holds the earlier rows that still count, and then the new ones. Flags override the
+    champion's settings.
+    """
+    assay.retrain(**options)
+
+
+@main.command()
+@click.argument("table")
 @click.option("--out", metavar="FILE", required=True, help="A .csv, .xlsx or .parquet file.")
 @click.option("--explain", is_flag=True, help="Add the top reasons for each flagged row.")
-@together(model_option, cluster_option, params_option, location_options)
+@together(audit_option, model_option, cluster_option, params_option, location_options)
 def predict(**options: Any) -> None:
     """Score TABLE, or a folder of Parquet files."""
     assay.predict(**options)
@@ -80,9 +69,10 @@ def predict(**options: Any) -> None:
 
 @main.command()
 @click.argument("policy")
+@click.option("--model", default="champion", show_default=True, help="Or latest, or a version.")
 @together(params_option, location_options)
 def threshold(**options: Any) -> None:
-    """Register the champion with a new threshold, without retraining.
+    """Register a version again with a new threshold, without retraining.
 
     \b
     max-f1                the highest F1
@@ -100,8 +90,12 @@ def threshold(**options: Any) -> None:
 @click.option("--out", metavar="FOLDER", help="By default monitoring/ in the workspace.")
 @together(model_option, params_option, location_options)
 def monitor(**options: Any) -> None:
-    """Check TABLE for drift. The exit status is 1 on an alarm."""
-    sys.exit(1 if assay.monitor(**options)["alarms"] else 0)
+    """Check TABLE for drift and, with labels, whether the model keeps its promise.
+
+    The exit status is 1 on an alarm, and for nothing else.
+    """
+    if assay.monitor(**options)["alarms"]:
+        click.get_current_context().exit(ALARM)
 
 
 @main.command()
@@ -130,12 +124,12 @@ def export(**options: Any) -> None:
 
 
 @main.command()
-@together(address_options(8000), model_option, location_options)
-def serve(host: str, port: int, **options: Any) -> None:
+@together(address_options(8000), audit_option, model_option, location_options)
+def serve(host: str, port: int, audit: float | None, **options: Any) -> None:
     """Answer POST /invocations with predictions."""
     from assay.command_line import servers
 
-    servers.serve_model(assay.load(**options), host, port)
+    servers.serve_model(assay.load(**options), host, port, audit)
 
 
 @main.command()

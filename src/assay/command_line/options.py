@@ -63,3 +63,49 @@ model_option = click.option(
     help="champion, latest, a version or a folder.",
 )
 cluster_option = click.option("--cluster", metavar="ADDRESS", help="A Dask scheduler, or slurm.")
+audit_option = click.option(
+    "--audit",
+    metavar="SHARE",
+    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    help="Mark this share of the parts that skip review for inspection, such as 0.02.",
+)
+training_options = together(
+    column_option("--target", "What to predict."),
+    click.option(
+        "--positive", metavar="VALUE", multiple=True, help="The label to catch. Repeat to pool."
+    ),
+    click.option(
+        "--negative", metavar="VALUE", multiple=True, help="A good label. Others are then left out."
+    ),
+    click.option("--task", type=click.Choice(["binary", "multiclass", "regression"])),
+    column_option("--group", "Rows that share its value stay on one side of every split."),
+    column_option("--time", "Orders the rows, so that the model is tested on later ones."),
+    column_option(
+        "--id", "Passed through to predictions, and not learned from. Repeatable.", multiple=True
+    ),
+    column_option("--drop", "Ignored. Repeat for several.", multiple=True),
+    column_option(
+        "--keep", "A feature, even if it looks like an ID or a leak. Repeatable.", multiple=True
+    ),
+    click.option("--split", type=click.Choice(["auto", "stratified", "grouped", "time"])),
+    click.option(
+        "--trust-split",
+        is_flag=True,
+        default=None,
+        help="Keep the split, even if it seems to flatter.",
+    ),
+    click.option("--test", metavar="TABLE", help="Your own test rows."),
+    click.option("--metric", metavar="NAME", help="Ranks candidates. By default log_loss or rmse."),
+    click.option("--threshold", metavar="POLICY", help="See `assay threshold --help`."),
+    click.option(
+        "--refit-all/--no-refit-all",
+        default=None,
+        help="After the test, learn from the test rows too.",
+    ),
+    click.option("--effort", type=click.Choice(["quick", "standard", "thorough"])),
+    click.option("--time-limit", type=float, metavar="SECONDS"),
+    click.option("--seed", type=int, metavar="N"),
+    cluster_option,
+    params_option,
+    location_options,
+)

@@ -22,13 +22,13 @@ def _announce(what: str, host: str, port: int) -> None:
     click.echo(f"{what} at http://{host}:{port}. Ctrl-C stops it.")
 
 
-def serve_model(model: Model, host: str, port: int) -> None:
+def serve_model(model: Model, host: str, port: int, audit: float | None) -> None:
     import uvicorn
 
     from assay.serving.app import scoring_app
 
-    _announce("The model answers POST /invocations", host, port)
-    uvicorn.run(scoring_app(model), host=host, port=port, log_level="warning")
+    _announce(f"{model.registration} answers POST /invocations", host, port)
+    uvicorn.run(scoring_app(model, audit), host=host, port=port, log_level="warning")
 
 
 def serve_lineage(workspace: str | None, env: str | None, host: str, port: int) -> None:

@@ -14,7 +14,8 @@ from kedro_datasets._typing import HTMLPreview, JSONPreview, PlotlyPreview, Tabl
 # Every stored type must be known before a file is read.
 import assay.challenge.trials
 import assay.evaluation.result
-import assay.learning.tuning  # noqa: F401
+import assay.learning.tuning
+import assay.model.release  # noqa: F401
 from assay.errors import AssayError
 from assay.storage import archive
 from assay.storage.files import as_json, write_text

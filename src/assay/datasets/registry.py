@@ -1,7 +1,8 @@
-"""Datasets that live in MLflow: champions, the count of test evaluations, and new versions."""
+"""Datasets that live in MLflow: champions, versions, their checks, and the use of test rows."""
 
 from collections import Counter
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +10,12 @@ from kedro.io import AbstractDataset
 
 from assay.datasets.files import JsonFile
 from assay.errors import AssayError
-from assay.evaluation.champion import Champion
+from assay.evaluation.champion import Champion, Incumbent
 from assay.evaluation.training_archive import TrainingArchive
 from assay.model.model import Model
 from assay.model.model_file import load_model
+from assay.model.usual_skill import UsualSkill
+from assay.monitoring.history import PastCheck
 from assay.parameters.flags import is_exported
 from assay.tables.example import TARGET
 from assay.text.names import header_key
@@ -51,6 +54,11 @@ class Champions(InStore):
         self.name, self.target = name, target or TARGET
 
     def load(self) -> dict[str, Champion]:
+        return self._champions
+
+    @cached_property
+    def _champions(self) -> dict[str, Champion]:
+        """Read once, so that a run inherits from the very champion that it is compared with."""
         names = Registry(self.store, name=None).names()
         if self.name or len(names) > 1:
             wanted = header_key(registry_name(self.name or self.target))
@@ -61,42 +69,67 @@ class Champions(InStore):
     def _champion(self, registry: Registry) -> Champion | None:
         if (version := registry.champion()) is None:
             return None
+        incumbent: Incumbent | str
         try:
-            return Champion(str(version.version), version.run_id, registry.load(version))
+            model, archive = registry.load(version), registry.training_archive(version)
+            incumbent = Incumbent(model, archive.tested or model, UsualSkill.of(archive.held))
         except AssayError as error:
-            return Champion(str(version.version), version.run_id, str(error))
+            incumbent = str(error)
+        return Champion(str(version.version), version.run_id, incumbent)
 
 
-class ChampionArchive(InStore):
-    """The champion and what it kept of its training, or the latest version while there is none."""
-
-    def __init__(self, name: str | None, **store: Any) -> None:
-        super().__init__(**store)
-        self.name = name
-
-    def load(self) -> tuple[Model, TrainingArchive]:
-        registry = Registry(self.store, self.name)
-        version = registry.champion() or registry.find("latest")
-        archive = registry.training_archive(version)
-        # A model can be renamed in MLflow.
-        summary = replace(
-            archive.summary, receipt=archive.summary.receipt | {"name": registry.name}
-        )
-        return registry.load(version), replace(archive, summary=summary)
-
-
-class ModelInUse(InStore):
-    """A registered version or an exported folder."""
+class OfAVersion(InStore):
+    """What belongs to the version that --model names. That may be an export, with no store."""
 
     def __init__(self, name: str | None, model: str, **store: Any) -> None:
         super().__init__(**store)
-        self.name, self.model = name, model
+        self.registry, self.model = Registry(self.store, name), model
 
+
+class ModelInUse(OfAVersion):
     def load(self) -> Model:
         if is_exported(self.model):
             return load_model(Path(self.model))
-        registry = Registry(self.store, self.name)
-        return registry.load(registry.find(self.model))
+        return self.registry.load(self.registry.find(self.model))
+
+
+class MonitoringLog(OfAVersion):
+    """The checks of all versions of the model. An export keeps none."""
+
+    def load(self) -> list[PastCheck]:
+        if is_exported(self.model):
+            return []
+        name = self.registry.name
+        from assay.tracking.checks import past_checks
+
+        with self.store.explained():
+            return past_checks(self.store, name)
+
+    def save(self, data: tuple[PastCheck, list[Path]]) -> None:
+        if is_exported(self.model):
+            return
+        name = self.registry.name
+        from assay.tracking.checks import record_check
+
+        with self.store.explained():
+            record_check(self.store, name, *data)
+
+
+class VersionArchive(OfAVersion):
+    """A registered version, and what it kept of its training."""
+
+    def load(self) -> tuple[Model, TrainingArchive]:
+        if is_exported(self.model):
+            raise AssayError(
+                f"{self.model} is an export, which has no validation rows to set a threshold on. "
+                "Give --model its version, and export the new one."
+            )
+        version = self.registry.to_start_from(self.model)
+        archive = self.registry.training_archive(version)
+        # A model can be renamed in MLflow.
+        receipt = archive.summary.receipt | {"name": self.registry.name}
+        summary = replace(archive.summary, receipt=receipt)
+        return self.registry.load(version), replace(archive, summary=summary)
 
 
 class TestLedger(InStore):

@@ -4,18 +4,22 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 
 from assay.datasets.files import File, JsonFile, TextFile
 from assay.errors import AssayError
+from assay.model.model import Scored
 from assay.parameters.sections import ReadingSettings
 from assay.tables.formats.reading import read_chunks
 from assay.tables.formats.writing import write_table
 
 SIGNATURE = "Assay monitor"
-RESULT_COLUMNS = r"(.*\n)*prediction(\n(score.*|lower|upper))+\nunfamiliar(\nreview)?(\nreasons)?"
+RESULT_COLUMNS = (
+    r"(.*\n)*prediction(\n(score.*|lower|upper))+\nunfamiliar"
+    r"(\nreview)?(\nreasons)?(\naudit)?(\nmodel_name\nmodel_version)?"
+)
 
 
 def _refuse_to_replace(path: Path, is_ours: Callable[[Path], bool]) -> None:
@@ -40,16 +44,11 @@ def _is_monitoring(path: Path) -> bool:
         return SIGNATURE.encode() in file.read(400)
 
 
-class ScoredChunk(NamedTuple):
-    table: pd.DataFrame
-    notes: list[str]  # on how its file was read
-
-
 class PredictionsFile(File):
     """Takes the whole stream of chunks in one save, so that the file appears only when complete."""
 
     on_progress: Callable[[int], None] = staticmethod(lambda rows: None)
-    rows = flagged = 0
+    rows = flagged = audited = 0
     notes: Sequence[str] = ()
 
     def read(self) -> pd.DataFrame:
@@ -57,7 +56,7 @@ class PredictionsFile(File):
             chunks = read_chunks(file, self.filepath.name, ReadingSettings.automatic())
             return pd.concat(chunk.cells for chunk in chunks)
 
-    def write(self, data: Iterator[ScoredChunk]) -> None:
+    def write(self, data: Iterator[Scored]) -> None:
         if self.filepath.suffix.lower() in (".xls", ".gz"):
             raise AssayError(
                 f"Assay cannot write {self.filepath.name}. Use .csv, .xlsx or .parquet."
@@ -68,8 +67,12 @@ class PredictionsFile(File):
     def save(self, data: Any) -> None:
         self.write(data)
 
-    def _count(self, chunk: ScoredChunk) -> pd.DataFrame:
-        table, self.notes = chunk
+    def _count(self, chunk: Scored) -> pd.DataFrame:
+        table = chunk.table
+        # Chunks mostly repeat one another's notes, with other figures.
+        self.notes = max(self.notes, chunk.notes, key=len)
+        if "audit" in table and table["audit"].dtype == bool:
+            self.audited += int(table["audit"].sum())
         self.rows += len(table)
         self.flagged += int(table.get("review", table["unfamiliar"]).sum())
         self.on_progress(self.rows)

@@ -1,25 +1,49 @@
 """Comparing a new model with the champion, on the test rows that neither has learned from."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 import numpy as np
 
 from assay.errors import AssayError
+from assay.model.limits import Limit
 from assay.model.model import Model
+from assay.model.plant_figures import PlantFigures
+from assay.model.usual_skill import KEPT_SHARE, UsualSkill
 from assay.statistics.bootstrap import Bootstrap, Interval, Predictions
 from assay.storage import stored
 from assay.tables.formats.layout import RawTable
 from assay.tables.splitting.subsets import Subset
+from assay.tasks.metrics import correlation
 from assay.text.names import label_key, match_headers
 
 MIN_ROWS = 20
+REVERSED = -0.15  # the correlation of the champion's scores with labels that have been swapped
+# Of what the champion has lost, a model that has learned a real change wins back at least this.
+MIN_RECOVERY = 0.25
+
+LabelDoubt = Literal["reversed", "unexplained"]
+
+
+@dataclass(frozen=True)
+class Incumbent:
+    """A champion that loads."""
+
+    in_use: Model
+    tested: Model  # the same, unless it went on to learn from its test rows
+    skill: UsualSkill
 
 
 @dataclass(frozen=True)
 class Champion:
     version: str
     run_id: str
-    model: Model | str  # or why it does not load
+    incumbent: Incumbent | str  # or why it does not load
+
+    def of_the_same_outcomes(self, model: Model) -> Incumbent | None:
+        if isinstance(self.incumbent, str):
+            return None
+        return self.incumbent if _outcomes(self.incumbent.in_use) == _outcomes(model) else None
 
 
 @stored("Rivalry")
@@ -34,44 +58,108 @@ class ChampionComparison:
     ours: dict[str, float] = field(default_factory=dict)
     theirs: dict[str, float] = field(default_factory=dict)
     differences: dict[str, Interval] = field(default_factory=dict)
+    settings: dict[str, Any] = field(default_factory=dict)  # the champion's, of `evaluation`
+    breaks_its_promise: bool = False
+    label_doubt: LabelDoubt | None = None
 
 
 def compare_with_champion(
     model: Model, ours: Predictions, test: Subset, champion: Champion, *, groups_cross: bool
 ) -> ChampionComparison:
     """Where the split lets groups cross, both models have seen them, so only rows are left out."""
-    incumbent, table = champion.model, test.table
     comparison = ChampionComparison(champion.version, champion.run_id, policy=None)
-    if isinstance(incumbent, str):
-        return replace(comparison, obstacle=f"it does not load ({incumbent})")
-    if incumbent.operating_point:
-        comparison = replace(comparison, policy=str(incumbent.operating_point.policy))
-    if _outcomes(incumbent) != _outcomes(model):
+    if isinstance(champion.incumbent, str):
+        return replace(comparison, obstacle=f"it does not load ({champion.incumbent})")
+    if (incumbent := champion.of_the_same_outcomes(model)) is None:
         return replace(comparison, obstacle="it predicts another target or other labels")
+    rival, table = incumbent.in_use, test.table
+    comparison = replace(
+        comparison,
+        policy=str(rival.operating_point.policy) if rival.operating_point else None,
+        settings=rival.settings.values["evaluation"] if rival.settings else {},
+    )
     try:
-        x = incumbent.schema.matrix(RawTable(table.rows, table.name))
+        x = rival.schema.matrix(RawTable(table.rows, table.name))
     except AssayError:
         return replace(comparison, obstacle=f"it needs columns that {table.name} lacks")
-    scores = incumbent.scores(x)
-    if np.allclose(scores, ours.scores, rtol=1e-9, atol=1e-9):
-        return replace(comparison, same_scores=True)
 
-    group = incumbent.schema.name_of("group")
-    header = match_headers([group], table.rows.columns).get(group) if group else None
-    fair = ~incumbent.fingerprint.learned_from(x, table.rows, None if groups_cross else header)
-    y = table.y[fair]
-    if len(y) < min(MIN_ROWS, len(fair)) or len(np.unique(y)) < 2:
-        return replace(comparison, obstacle=f"only {len(y)} of the test rows are new to it")
-    ours = Predictions(ours.scores[fair], ours.threshold)
-    theirs = Predictions(scores[fair], incumbent.threshold)
-    return replace(
-        comparison,
-        rows=len(y),
-        ours=model.task.measure(y, ours.scores, ours.threshold),
-        theirs=model.task.measure(y, theirs.scores, theirs.threshold),
-        differences=Bootstrap(model.task, y, test.units[fair], ours).differences(theirs),
+    fair = _new_to(rival, x, test, groups_cross=groups_cross)
+    if not _are_enough(fair, table.y):
+        rival = incumbent.tested
+        fair = _new_to(rival, x, test, groups_cross=groups_cross)
+    theirs = Predictions(rival.scores(x), incumbent.in_use.threshold, rival.novelty(x))
+    if same_scores := np.allclose(theirs.scores, ours.scores, rtol=1e-9, atol=1e-9):
+        fair = np.arange(len(x))
+    elif not _are_enough(fair, table.y):
+        return replace(comparison, obstacle=f"only {len(fair)} of the test rows are new to it")
+    comparison = replace(comparison, same_scores=same_scores, rows=len(fair))
+    return _measured(
+        comparison, model, incumbent, test.take(fair), ours.take(fair), theirs.take(fair)
     )
 
 
 def _outcomes(model: Model) -> list[str]:
     return [label_key(name) for name in (model.schema.target.name, *model.schema.labels)]
+
+
+def _new_to(model: Model, x: np.ndarray, test: Subset, *, groups_cross: bool) -> np.ndarray:
+    rows, group = test.table.rows, model.schema.name_of("group")
+    header = match_headers([group], rows.columns).get(group) if group and not groups_cross else None
+    return np.flatnonzero(~model.fingerprint.learned_from(x, rows, header))
+
+
+def _are_enough(rows: np.ndarray, y: np.ndarray) -> bool:
+    return len(rows) >= min(MIN_ROWS, len(y)) and len(np.unique(y[rows])) > 1
+
+
+def _measured(
+    comparison: ChampionComparison,
+    model: Model,
+    incumbent: Incumbent,
+    rows: Subset,
+    ours: Predictions,
+    theirs: Predictions,
+) -> ChampionComparison:
+    task, y, rival = model.task, rows.table.y, incumbent.in_use
+    metrics = Bootstrap(task, y, rows.units, ours)
+    plant = Bootstrap(task, y, rows.units, ours, measure=_in_common(model, rival))
+    breaks_its_promise = False
+    if promise := Limit.promised(rival.operating_point, rival.record):
+        own = Bootstrap(task, y, rows.units, theirs, measure=PlantFigures.of(rival))
+        breaks_its_promise = promise.is_contradicted_by(own.estimates()[promise.figure])
+    return replace(
+        comparison,
+        ours=plant.values() | metrics.values(),
+        theirs=plant.values(theirs) | metrics.values(theirs),
+        differences=plant.differences(theirs) | metrics.differences(theirs),
+        breaks_its_promise=breaks_its_promise,
+        label_doubt=_label_doubt(incumbent.skill, task.ideal(y), rows.units, ours, theirs),
+    )
+
+
+def _in_common(model: Model, rival: Model) -> PlantFigures:
+    """One defect rate and one pair of costs for both. The champion's costs serve if need be."""
+    ours, theirs = model.operating_point, rival.operating_point
+    if ours and theirs and theirs.policy.kind == "cost" and ours.policy.kind != "cost":
+        ours = replace(ours, policy=theirs.policy)
+    return PlantFigures(ours, model.intervals)
+
+
+def _label_doubt(
+    usual: UsualSkill,
+    targets: np.ndarray,
+    units: np.ndarray,
+    ours: Predictions,
+    theirs: Predictions,
+) -> LabelDoubt | None:
+    """A change in the process can be learned. Labels that have gone wrong only get harder."""
+    if not usual.is_lost(targets, theirs.scores, units):
+        return None
+    champions = correlation(targets, theirs.scores)
+    if champions < REVERSED:
+        return "reversed"
+    lost = np.sqrt(usual.share_explained) - champions
+    recovered = correlation(targets, ours.scores) - champions
+    # A sensor that has changed its scale ruins the error and leaves the correlation.
+    is_blurred = champions**2 < KEPT_SHARE * usual.share_explained
+    return "unexplained" if is_blurred and recovered < MIN_RECOVERY * lost else None

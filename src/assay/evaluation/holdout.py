@@ -2,7 +2,7 @@
 
 import hashlib
 import timeit
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -10,15 +10,15 @@ import pandas as pd
 from assay.evaluation.champion import Champion, ChampionComparison, compare_with_champion
 from assay.evaluation.summary import TrainingSummary
 from assay.model.model import Model
-from assay.statistics.bootstrap import Bootstrap, Interval, Predictions
+from assay.model.plant_figures import WORKLOAD, PlantFigures
+from assay.statistics.bootstrap import Bootstrap, Estimate, Interval, Predictions
 from assay.storage import stored
 from assay.tables.splitting.subsets import Subset
 from assay.tables.splitting.units import independent_periods
-from assay.thresholds.choice import OperatingPoint
-from assay.thresholds.table import at_defect_rate
 
 BASELINE_THRESHOLD = 0.5
 LATENCY_CALLS = 9
+LISTED_PLANT_FIGURES = (*WORKLOAD, "defect_rate", "cost", "interval_coverage", "bias")
 
 
 @stored("Holdout")
@@ -37,6 +37,7 @@ class HoldoutResult:
     latency_ms: float
     # The model's lead over the test rows' own mean, which nobody could know.
     over_own_mean: dict[str, Interval] | None = None
+    plant: dict[str, Estimate] = field(default_factory=dict)
 
 
 def identity_of(test: Subset) -> str:
@@ -53,12 +54,13 @@ def evaluate(
     earlier_uses: int,
 ) -> HoldoutResult:
     task, x, y = model.task, test.table.x, test.table.y
-    ours = Predictions(model.scores(x), model.threshold)
+    ours = Predictions(model.scores(x), model.threshold, model.novelty(x))
     baseline = Predictions(training.selection.baseline(x), BASELINE_THRESHOLD)
     units = test.units
     if test.ordered:
         units = independent_periods(units, task.ideal(y) - ours.scores)
     bootstrap = Bootstrap(task, y, units, ours)
+    plant = Bootstrap(task, y, units, ours, measure=PlantFigures.of(model)).estimates()
     own_mean = Predictions(np.tile(task.ideal(y).mean(axis=0), (len(y), 1)), BASELINE_THRESHOLD)
     comparison = None
     if champion:
@@ -68,8 +70,7 @@ def evaluate(
         identity=identity_of(test),
         uses=earlier_uses + 1,
         scores=ours.scores,
-        metrics=task.measure(y, ours.scores, ours.threshold)
-        | _plant_figures(model, test, ours.scores),
+        metrics=bootstrap.values() | {"rows": len(y)} | _beside_the_metrics(model, plant),
         intervals=bootstrap.intervals(),
         baseline=task.measure(y, baseline.scores, baseline.threshold),
         baseline_intervals=bootstrap.intervals(baseline),
@@ -77,37 +78,16 @@ def evaluate(
         comparison=comparison,
         latency_ms=_latency_ms(model, holdout_input(test).head(1)),
         over_own_mean=bootstrap.differences(own_mean),
+        plant=plant,
     )
 
 
-def _plant_figures(model: Model, test: Subset, scores: np.ndarray) -> dict[str, float]:
-    y, unfamiliar = test.table.y, model.novelty(test.table.x)
-    figures = {"rows": len(y), "unfamiliar_share": float(unfamiliar.mean())}
-    if model.intervals:
-        figures["interval_coverage"] = float(model.intervals.cover(y, scores[:, 0]).mean())
-    if model.operating_point:
-        figures |= _workload(model.operating_point, y, scores[:, 1], unfamiliar)
-    return figures
-
-
-def _workload(
-    point: OperatingPoint, y: np.ndarray, score: np.ndarray, unfamiliar: np.ndarray
-) -> dict[str, float]:
-    """Shares of all parts, at the plant's defect rate if it was given."""
-    rate = point.given_rate or float(y.mean())
-    is_flagged = score >= point.threshold
-    flagged = at_defect_rate(is_flagged, y, rate)
-    caught = at_defect_rate(is_flagged & (y == 1), y, rate)
-    figures = {
-        "threshold": point.threshold,
-        "defect_rate": rate,
-        "share_flagged": flagged,
-        "review_share": at_defect_rate(is_flagged | unfamiliar, y, rate),
-    }
-    if point.given_rate:
-        figures["precision_in_production"] = caught / flagged if flagged else 0.0
-    if point.policy.kind == "cost":
-        figures["cost"] = point.policy.cost(missed=rate - caught, false_calls=flagged - caught)
+def _beside_the_metrics(model: Model, plant: dict[str, Estimate]) -> dict[str, float]:
+    figures = {name: plant[name].value for name in LISTED_PLANT_FIGURES if name in plant}
+    if point := model.operating_point:
+        figures["threshold"] = point.threshold
+        if point.given_rate:
+            figures["precision_in_production"] = plant["precision"].value
     return figures
 
 

@@ -6,12 +6,14 @@ import pandas as pd
 
 from assay.evaluation.holdout import BASELINE_THRESHOLD, HoldoutResult
 from assay.model.model import Model, free_name
+from assay.tables.formats.layout import RawTable
 from assay.tables.splitting.subsets import Subset
 from assay.tasks.metrics import COUNTS
 
 
 def holdout_predictions(model: Model, test: Subset, holdout: HoldoutResult) -> pd.DataFrame:
-    table = model.tabulate(test.table.rows, test.table.x, holdout.scores)
+    x = test.table.x
+    table = model.tabulate(RawTable(test.table.rows), x, holdout.scores, model.novelty(x))
     table[free_name(model.schema.target.name, table, "true")] = model.task.spelled(test.table.y)
     return table
 

@@ -17,7 +17,6 @@ from assay.tables.findings import Finding
 from assay.tables.splitting.subsets import Subset
 from assay.tables.typing.schema import AS_ASKED
 from assay.text.wording import figure, metric_title
-from assay.thresholds.policy import DEFAULT_POLICY
 
 FLAWLESS_AUC, LEADING_SHARE = 0.998, 0.1
 OVERFITTING_GAP = 0.45
@@ -33,7 +32,6 @@ def model_findings(
         *_a_rule(model, training),
         *_fit(training.selection),
         *_test_against_validation(model.reference.estimate, holdout),
-        *_dropped_policy(model, holdout),
         *_failed_candidates(training.selection.leaderboard),
         *_outcome_shift(model, training.data.audit, test),
         *_reused_test_rows(holdout.uses),
@@ -89,19 +87,6 @@ def _test_against_validation(
         yield Finding(
             "test_differs_from_validation", message, severity="note" if lead > 0 else "warning"
         )
-
-
-def _dropped_policy(model: Model, holdout: HoldoutResult) -> Iterator[Finding]:
-    if not model.operating_point or not holdout.comparison:
-        return
-    earlier = holdout.comparison.policy
-    has_default = model.operating_point.policy.kind == DEFAULT_POLICY
-    if has_default and earlier not in (None, DEFAULT_POLICY):
-        message = (
-            f"The champion's threshold follows {earlier}, and this version's only the default. "
-            f"Run `assay threshold {earlier}`, or set evaluation.threshold in conf/local."
-        )
-        yield Finding("threshold_policy_dropped", message)
 
 
 def _failed_candidates(board: pd.DataFrame) -> Iterator[Finding]:

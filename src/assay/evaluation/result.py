@@ -26,6 +26,11 @@ class EvaluationResult:
         return self.archive.summary
 
     @property
+    def is_refitted(self) -> bool:
+        """Whether the registered model is not this one, but one that knows the test rows too."""
+        return self.archive.tested is not None
+
+    @property
     def parameters(self) -> dict[str, Any]:
         """A new threshold brings its own evaluation settings to an earlier training."""
         return self.training.receipt["parameters"] | {"evaluation": self.verdict.settings}

@@ -1,10 +1,13 @@
 """The gate's first question: whether the model knows more than a constant does."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from assay.evaluation.checks import Check
 from assay.evaluation.holdout import HoldoutResult
 from assay.learning.selection import Selection
+from assay.model.usual_skill import UsualSkill
 from assay.statistics.bootstrap import clearly_better
 from assay.tables.splitting.subsets import Subset
 from assay.tasks.metrics import direction
@@ -15,6 +18,7 @@ MIN_DRIFT_SHARE = 0.25  # of the squared error, that an offset of the whole test
 # One worthless model in forty passes a test by luck. Few of those pass validation as well.
 MIN_STEADINESS = 2.0
 PLAIN_SHARE = 0.1  # of the test rows' variance
+LATEST_SHARES, MIN_LATEST_ROWS = (1 / 2, 1 / 4, 1 / 8, 1 / 16), 40
 MORE_DATA = "Collect more rows, or measurements that bear on the outcome."
 
 
@@ -43,6 +47,25 @@ def beats_baseline(
         )
         return Check(NAME, False, message)
     return Check(NAME, True, f"{figures[0].upper()}{figures[1:]}, which is more than chance.")
+
+
+def lasts_to_the_end(holdout: HoldoutResult, test: Subset, usual: UsualSkill) -> Iterator[Check]:
+    """Good early rows can carry the average, while the newest speak for the rows to come."""
+    # An undated table that follows another is most likely that one with rows added at its end.
+    is_sequel = holdout.comparison is not None and not holdout.comparison.same_scores
+    if not (test.ordered or is_sequel):
+        return
+    targets = test.table.schema.task.ideal(test.table.y)
+    for share in LATEST_SHARES:
+        latest = test.earliest_first[-max(round(share * len(targets)), MIN_LATEST_ROWS) :]
+        if usual.is_lost(targets[latest], holdout.scores[latest], test.units[latest]):
+            message = (
+                f"On the last {len(latest):,} test rows, the model has lost most of its skill. "
+                "Check those rows' labels. If they are right, the process has changed: retrain "
+                "once more rows have come in, on a table that starts near the change."
+            )
+            yield Check("Holds on the newest rows", False, message)
+            return
 
 
 def _explains_own_variation(holdout: HoldoutResult, test: Subset) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from assay.evaluation.summary import TrainingSummary
 from assay.model.assembly import OutOfFold
+from assay.model.model import Model
 from assay.storage import stored
 from assay.tables.splitting.subsets import Subset
 
@@ -16,3 +17,5 @@ class TrainingArchive:
     summary: TrainingSummary
     held: OutOfFold
     test: Subset
+    # Only where the registered model went on to learn from the test rows: the one that was tested.
+    tested: Model | None = None

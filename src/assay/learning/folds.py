@@ -8,7 +8,7 @@ import numpy as np
 
 from assay.learning.encoding import Encoder, fit_encoder
 from assay.learning.families.family import FitData, History, Scorer
-from assay.learning.recency import most_telling_span
+from assay.learning.recency import most_telling_span, recent_rows
 from assay.learning.screening import best_columns, best_pairs
 from assay.learning.specs import BASELINE_SPEC, CandidateSpec
 from assay.learning.training_data import TrainingData
@@ -67,8 +67,14 @@ def fit_fold(data: TrainingData, job: FitJob, deadline: float = math.inf) -> Fol
         train = train[-most_telling_span(data.task.ideal(data.y[train])) :]
     numeric = best_columns(data, job.fold, train, most=options["most_columns"])
     pairs = best_pairs(data, job.fold, train, numeric, most=options["pairs"])
+    recency = None
+    if options["half_life"]:
+        if not data.ordered:
+            raise ValueError("half_life needs a split by time")
+        train, recency = recent_rows(train, options["half_life"] * len(data.y))
     if options["most_rows"] and options["most_rows"] < len(train):
-        train = train[np.sort(random.permutation(len(train))[: options["most_rows"]])]
+        kept = np.sort(random.permutation(len(train))[: options["most_rows"]])
+        train, recency = train[kept], None if recency is None else recency[kept]
     y, units = data.y[train], data.units[train]
     encoder, encoded = fit_encoder(
         data.x[train],
@@ -96,7 +102,7 @@ def fit_fold(data: TrainingData, job: FitJob, deadline: float = math.inf) -> Fol
         y=encoded_y[target.rows],
         units=units[target.rows],
         seed=seed,
-        weights=target.weights,
+        weights=_combined(target.weights, None if recency is None else recency[target.rows]),
         categorical=list(range(len(encoder.native))),
         valid_x=encoder(data.x[watched]) if stops_early else None,
         valid_y=target.transform.encode(data.y[watched]) if stops_early else None,
@@ -129,3 +135,8 @@ def fit_fold(data: TrainingData, job: FitJob, deadline: float = math.inf) -> Fol
         history=result.history,
         cut_short=cut_short,
     )
+
+
+def _combined(*weights: np.ndarray | None) -> np.ndarray | None:
+    given = [each for each in weights if each is not None]
+    return np.prod(given, axis=0) if given else None

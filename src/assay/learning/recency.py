@@ -1,4 +1,4 @@
-"""The best constant under a time split: the mean of as many of the latest rows as tell most."""
+"""Under a time split the latest rows may tell most: their weights, and the baseline's span."""
 
 import numpy as np
 
@@ -7,6 +7,17 @@ MIN_SPAN = 10
 # Each span is tried at these points of the past, on the rows that followed.
 TRIAL_POINTS = (0.5, 0.6, 0.7, 0.8)
 TRIAL_SHARE = 0.2
+MIN_HALF_LIFE = 20  # rows
+HALF_LIVES_KEPT = 6  # older rows would have under 2% of the weight together
+
+
+def recent_rows(train: np.ndarray, half_life: float) -> tuple[np.ndarray, np.ndarray]:
+    """The rows that count, and their weights. `train` is in order of time."""
+    half_life = max(half_life, MIN_HALF_LIFE)
+    train = train[-round(HALF_LIVES_KEPT * half_life) :]
+    ages = np.arange(len(train))[::-1]
+    weights = 0.5 ** (ages / half_life)
+    return train, weights / weights.mean()
 
 
 def most_telling_span(targets: np.ndarray) -> int:

@@ -18,7 +18,7 @@ from assay.learning.specs import BASELINE_SPEC
 from assay.learning.training_data import TrainingData
 from assay.parameters.sections import EnsemblesSettings
 from assay.storage import stored
-from assay.tasks.metrics import direction
+from assay.tasks.metrics import correlation, direction
 
 MIN_FOLDS_TO_COMPARE = 3
 
@@ -81,10 +81,8 @@ def _steadiness(data: TrainingData, scores: np.ndarray) -> float:
     ends = np.cumsum([len(fold.valid) for fold in data.folds])
     for fold, own in zip(data.folds, np.split(scores, ends[:-1]), strict=True):
         targets = data.task.ideal(data.y[fold.valid])
-        ours, theirs = own - own.mean(axis=0), targets - targets.mean(axis=0)
-        if np.any(theirs):
-            scale = max(np.linalg.norm(ours) * np.linalg.norm(theirs), 1e-300)
-            correlations.append(np.vdot(ours, theirs) / scale)
+        if np.ptp(targets, axis=0).any():
+            correlations.append(correlation(targets, own))
     if len(correlations) < MIN_FOLDS_TO_COMPARE:
         return math.inf
     return float(np.mean(correlations) / max(standard_error(np.array(correlations)), 1e-300))

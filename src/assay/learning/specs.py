@@ -22,6 +22,7 @@ PREPARATION: Hyperparameters = {
     "early_stopping": True,
     "most_rows": None,
     "most_columns": None,
+    "half_life": None,
     "seed": 0,
 }
 RESERVED_NAMES = ("baseline", "blend", "stack", "best", "simplest")
@@ -56,6 +57,11 @@ class CandidateSpec:
             if key in CHOICES and value not in CHOICES[key]:
                 hint = suggestion(str(value), CHOICES[key])
                 raise AssayError(f'"{value}" is no choice for {key} in "{name}". {hint}')
+        half_life = settings.get("half_life")
+        if half_life is not None and not (
+            isinstance(half_life, int | float) and 0 < half_life <= 1
+        ):
+            raise AssayError(f'half_life in "{name}" is a share of the training rows, such as 0.1.')
         return cls(name, family, settings)
 
     @property

@@ -53,7 +53,7 @@ def assemble(
         schema=schema,
         predictor=predictor,
         novelty=novelty,
-        reference=_drift_reference(data, schema.features, held),
+        reference=_drift_reference(train, held),
         fingerprint=TrainingFingerprint.of(train),
         typical=_typical_values(data, schema.features, scores),
         settings=settings,
@@ -66,20 +66,27 @@ def _sample(rows: np.ndarray) -> np.ndarray:
     return thinned(rows, REFERENCE_ROWS)
 
 
-def _drift_reference(data: TrainingData, features: list[Column], held: OutOfFold) -> DriftReference:
-    columns = [
-        Distribution.fit(values, _sample(data.units), categorical=column.kind == "category")
-        for column, values in zip(features, _sample(data.x).T, strict=True)
+def column_distributions(rows: Subset) -> list[Distribution]:
+    features, units = rows.table.schema.features, _sample(rows.units)
+    return [
+        Distribution.fit(values, units, categorical=column.kind == "category")
+        for column, values in zip(features, _sample(rows.table.x).T, strict=True)
     ]
-    units, metric = _sample(held.rows.units), data.task.comparison_metric
-    score = data.task.monitored_score(_sample(held.scores))
+
+
+def score_distribution(rows: Subset, scores: np.ndarray) -> Distribution:
+    score = rows.table.schema.task.monitored_score(_sample(scores))
+    return Distribution.fit(score, _sample(rows.units), categorical=False)
+
+
+def _drift_reference(train: Subset, held: OutOfFold) -> DriftReference:
+    data = TrainingData.of(train)
+    metric, marks = data.task.comparison_metric, _sample(held.unfamiliar).astype(float)
     by_fold = fold_scores(data, metric, held.scores)
     return DriftReference(
-        columns=columns,
-        score=Distribution.fit(score, units, categorical=False),
-        unfamiliar=Distribution.fit(
-            _sample(held.unfamiliar).astype(float), units, categorical=True
-        ),
+        columns=column_distributions(train),
+        score=score_distribution(held.rows, held.scores),
+        unfamiliar=Distribution.fit(marks, _sample(held.rows.units), categorical=True),
         estimate=ValidationEstimate(metric, float(by_fold.mean()), standard_error(by_fold)),
     )
 

@@ -33,15 +33,15 @@ class TrainingFingerprint:
             id_column=table.schema.name_of("id"),
             groups=np.unique(_group_hashes(table.rows[group].dropna())) if group else no_hashes,
         )
-        return replace(without_rows, rows=without_rows._identities(table.x, table.rows))
+        return replace(without_rows, rows=without_rows.identities(table.x, table.rows))
 
     def learned_from(self, x: np.ndarray, rows: pd.DataFrame, group: str | None) -> np.ndarray:
-        known = np.isin(self._identities(x, rows), self.rows)
+        known = np.isin(self.identities(x, rows), self.rows)
         if group:
             known |= np.isin(_group_hashes(rows[group]), self.groups)
         return known
 
-    def _identities(self, x: np.ndarray, rows: pd.DataFrame) -> np.ndarray:
+    def identities(self, x: np.ndarray, rows: pd.DataFrame) -> np.ndarray:
         if not self.values_repeat:
             return row_hashes(x)
         marks = _group_hashes(rows[self.id_column]) if self.id_column in rows else rows.index

@@ -1,10 +1,11 @@
 """The finished model: from a user's rows to the table that `assay predict` writes."""
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,8 +13,12 @@ import pandas as pd
 from assay.compute.threads import allowed_cores, on_all_cores
 from assay.errors import AssayError
 from assay.learning.predictor import Predictor
+from assay.model import audit
 from assay.model.fingerprint import TrainingFingerprint
 from assay.model.reference import DriftReference
+from assay.model.registration import Registration
+from assay.model.shifts import why_unfamiliar
+from assay.model.track_record import TrackRecord
 from assay.parameters.sections import ReadingSettings
 from assay.parameters.versions import VersionSettings
 from assay.statistics.conformal import ConformalIntervals
@@ -33,6 +38,21 @@ ROWS_WORTH_THREADS = 200
 CHUNK_ROWS = 20_000
 
 
+class Extras(NamedTuple):
+    """The columns that come on request."""
+
+    explain: bool = False
+    audit: float | None = None
+
+
+NO_EXTRAS = Extras()
+
+
+class Scored(NamedTuple):
+    table: pd.DataFrame
+    notes: list[str]  # such as what makes many of its rows unfamiliar
+
+
 @stored("Model")
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
@@ -46,6 +66,9 @@ class Model:
     settings: VersionSettings | None  # format 1 kept them beside the model, in the registry
     intervals: ConformalIntervals | None = None
     operating_point: OperatingPoint | None = None
+    # These come with the release.
+    record: TrackRecord | None = None
+    registration: Registration | None = None
 
     def __repr__(self) -> str:
         return f"Model({self.schema.target.name!r}: {self.task.description})"
@@ -58,31 +81,39 @@ class Model:
     def threshold(self) -> float:
         return self.operating_point.threshold if self.operating_point else 0.5
 
+    @property
+    def seed(self) -> int:
+        return int(self.settings.values["seed"]) if self.settings else 0
+
     @cached_property
     def reading(self) -> ReadingSettings:
         if self.settings is None:
             return ReadingSettings.automatic()
         return ReadingSettings.model_validate(self.settings.values["reading"])
 
-    def predict(self, rows: pd.DataFrame | str | Path, explain: bool = False) -> pd.DataFrame:
+    def predict(
+        self, rows: pd.DataFrame | str | Path, explain: bool = False, audit: float | None = None
+    ) -> pd.DataFrame:
         """Predictions for a data frame, whose index is kept, or for a file."""
         if isinstance(rows, pd.DataFrame):
-            table = self.predict_table(RawTable.of(rows), explain=explain).set_axis(rows.index)
+            table, decimal = RawTable.of(rows), None
         elif isinstance(rows, str | Path) and Path(rows).is_file():
             with Path(rows).open("rb") as stream:
-                table = self.predict_file(TableFile(stream, str(rows)), explain=explain)
+                table, decimal = self.read(TableFile(stream, str(rows))), self.reading.decimal
         else:
             raise AssayError(f"Give a DataFrame or the path of a file, not {rows!r:.80}.")
-        table["prediction"] = self.schema.typed_labels(table["prediction"])
-        return table
+        scored, notes = self.predict_table(table, Extras(explain, audit), decimal)
+        for note in notes:
+            warnings.warn(note, stacklevel=2)
+        scored["prediction"] = self.schema.typed_labels(scored["prediction"])
+        return scored.set_axis(rows.index) if isinstance(rows, pd.DataFrame) else scored
 
-    def predict_file(self, file: TableFile, *, explain: bool = False) -> pd.DataFrame:
-        table = read_table(file.stream, file.name, self.reading, self.schema.input_names)
-        return self.predict_table(table, explain=explain, decimal=self.reading.decimal)
+    def read(self, file: TableFile) -> RawTable:
+        return read_table(file.stream, file.name, self.reading, self.schema.input_names)
 
     def predict_table(
-        self, table: RawTable, *, explain: bool = False, decimal: str | None = None
-    ) -> pd.DataFrame:
+        self, table: RawTable, extras: Extras = NO_EXTRAS, decimal: str | None = None
+    ) -> Scored:
         target = self.schema.target.name
         if match_headers([target], table.cells.columns):
             raise AssayError(
@@ -90,7 +121,9 @@ class Model:
                 "`assay monitor` to measure the model on labelled rows."
             )
         x = self.schema.matrix(table, decimal)
-        return self.tabulate(table.cells, x, self.scores(x), explain=explain)
+        unfamiliar = self.novelty(x)
+        notes = why_unfamiliar(self.schema, self.reference, self.novelty, x, unfamiliar)
+        return Scored(self.tabulate(table, x, self.scores(x), unfamiliar, extras), notes)
 
     def scores(self, x: np.ndarray) -> np.ndarray:
         if not len(x):
@@ -101,25 +134,48 @@ class Model:
         return np.vstack(on_all_cores(Predictor.__call__, self.predictor, chunks))
 
     def tabulate(
-        self, cells: pd.DataFrame, x: np.ndarray, scores: np.ndarray, *, explain: bool = False
+        self,
+        table: RawTable,
+        x: np.ndarray,
+        scores: np.ndarray,
+        unfamiliar: np.ndarray,
+        extras: Extras = NO_EXTRAS,
     ) -> pd.DataFrame:
-        decided, unfamiliar = self.task.decide(scores, self.threshold), self.novelty(x)
+        decided = self.task.decide(scores, self.threshold)
         results: dict[str, Any] = {"prediction": self.task.spelled(decided)}
         results |= self.task.score_columns(scores)
         if self.intervals:
             results |= self.intervals.around(decided)
         results["unfamiliar"] = unfamiliar
         results |= self.task.review_columns(decided, unfamiliar)
-        if explain:
+        if extras.explain:
             reasons = self._reasons(x, self.task.needs_reasons(decided), unfamiliar)
             results["reasons"] = pd.array(reasons, dtype="str")
-        headers = match_headers(self.schema.passed_through, cells.columns)
+        if extras.audit is not None:
+            is_drawn = audit.is_drawn(self.audit_lottery(table, x), extras.audit)
+            results["audit"] = is_drawn & ~self.needs_review(decided, unfamiliar)
+        if self.registration:
+            results |= self.registration.columns
         passed = {
-            free_name(name, results, "input"): _as_it_came(cells[headers[name]])
+            free_name(name, results, "input"): cells
+            for name, cells in self._passed_through(table).items()
+        }
+        return pd.DataFrame(passed | results, copy=False)
+
+    def needs_review(self, decided: np.ndarray, unfamiliar: np.ndarray) -> np.ndarray:
+        return self.task.review_columns(decided, unfamiliar).get("review", unfamiliar)
+
+    def audit_lottery(self, table: RawTable, x: np.ndarray) -> np.ndarray:
+        rows = pd.DataFrame(self._passed_through(table), table.first_row + np.arange(len(x)))
+        return audit.lottery(self.fingerprint.identities(x, rows), self.seed)
+
+    def _passed_through(self, table: RawTable) -> dict[str, Any]:
+        headers = match_headers(self.schema.passed_through, table.cells.columns)
+        return {
+            name: _as_it_came(table.cells[headers[name]])
             for name in self.schema.passed_through
             if name in headers
         }
-        return pd.DataFrame(passed | results, copy=False)
 
     def _reasons(self, x: np.ndarray, wanted: np.ndarray, unfamiliar: np.ndarray) -> np.ndarray:
         features = self.schema.features

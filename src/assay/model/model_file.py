@@ -1,6 +1,6 @@
 """A model on disk, which proves on loading that it still scores as it did."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 
@@ -8,9 +8,10 @@ import numpy as np
 
 from assay.errors import AssayError
 from assay.model.model import Model
+from assay.model.registration import Registration
 from assay.storage import archive, stored
 
-FILE_NAME = "model.assay"
+DATA_FOLDER, FILE_NAME = "data", "model.assay"
 PROBE_ROWS = 16
 TOLERANCE = 1e-5
 # All that scoring imports.
@@ -55,11 +56,11 @@ def save_model(model: Model, path: Path) -> None:
 def load_model(path: Path) -> Model:
     """From a model file, or from a folder that `assay export` or MLflow wrote."""
     if path.is_dir():
-        if not (path / "data" / FILE_NAME).exists():
+        if not (path / DATA_FOLDER / FILE_NAME).exists():
             raise AssayError(
                 f"`assay export` did not write {path}. For a workspace, use --workspace."
             )
-        path = path / "data" / FILE_NAME
+        path = path / DATA_FOLDER / FILE_NAME
     saved = archive.load(path)
     try:
         moved = np.abs(saved.model.scores(saved.probe_rows) - saved.probe_scores).max()
@@ -76,4 +77,5 @@ def load_model(path: Path) -> Model:
             f"{path} no longer gives its stored scores: they moved by up to {moved:.2g}. "
             f"{remedy}, or train again."
         )
-    return saved.model
+    registration = Registration.read(path.parent, default_name=saved.model.schema.target.name)
+    return replace(saved.model, registration=registration)

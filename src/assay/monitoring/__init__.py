@@ -1,1 +1,1 @@
-"""Whether new rows are still like the rows that a model learned from."""
+"""Whether a model in use still sees the rows that it knows, and keeps its promise."""

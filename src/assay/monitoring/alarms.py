@@ -1,17 +1,18 @@
-"""What in a comparison calls for action."""
+"""What in a check calls for action."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import pandas as pd
 
+from assay.monitoring.commitments import Commitment
+from assay.monitoring.drift import SCORE
+from assay.monitoring.performance import Performance
+from assay.monitoring.workload import FlagChart, UnfamiliarShare
 from assay.text.wording import figure, metric_title
 
-SCORE = "(score)"  # its row in the table of drift
-UNFAMILIAR_RISE = 0.03
-OFTEN_EMPTY = 0.1
 MAX_NAMED_PERIODS = 5
+RETRAIN = "Check the labels and the sensors. If they are right, run `assay retrain`."
 
 
 @dataclass(frozen=True)
@@ -21,47 +22,61 @@ class Alarm:
     message: str
 
 
+def commitment_alarms(commitments: list[Commitment]) -> Iterator[Alarm]:
+    for each in commitments:
+        if each.state == "broken":
+            message = (
+                f"The {each.title} is {each.estimate}, and should be {each.limit} "
+                f"({each.source}). {RETRAIN}"
+            )
+            yield Alarm(each.kind, [], message)
+
+
+def performance_alarms(performance: Performance | None) -> Iterator[Alarm]:
+    if performance and performance.is_worse:
+        metric = performance.expected.metric
+        message = (
+            f"The {metric_title(metric)} is {performance.estimates[metric]}, against "
+            f"{figure(performance.expected.mean)} in validation. {RETRAIN}"
+        )
+        yield Alarm("performance", [], message)
+
+
 def drift_alarms(drift: pd.DataFrame) -> Iterator[Alarm]:
     for row in drift[drift["alarm"]].to_dict("records"):
         name = row["column"]
-        shift = (
-            f"has shifted from the training rows (stability index {row['stability_index']:.2f})."
-        )
-        if row["empty"] > OFTEN_EMPTY:
-            shift += f" It is empty in {row['empty']:.0%} of the rows."
-        if name == SCORE:
-            yield Alarm("score_drift", [], f"The score {shift} Check the model on labelled rows.")
-        else:
-            yield Alarm(
-                "column_drift", [name], f'"{name}" {shift} Check its sensor and the process.'
-            )
+        moved = f"has moved: {row['movement']}." if row["movement"] else "has moved."
+        if name == SCORE.name:
+            yield Alarm("score_drift", [], f"The score {moved} Check the model on labelled rows.")
+            continue
+        remedy = "Check its sensor and the process."
+        if row["unit_change"]:
+            remedy = f"That is likely a change of unit ({row['unit_change']}): convert it back."
+        yield Alarm("column_drift", [name], f'"{name}" {moved} {remedy}')
 
 
-def unfamiliar_alarms(unfamiliar: dict[str, float], risk: float) -> Iterator[Alarm]:
-    share, usual = unfamiliar["share"], unfamiliar["in_training"]
-    if share > max(2 * usual, usual + UNFAMILIAR_RISE) and unfamiliar["p_value"] < risk:
+def unfamiliar_alarms(unfamiliar: UnfamiliarShare) -> Iterator[Alarm]:
+    if unfamiliar.has_risen:
         message = (
-            f"{share:.1%} of the rows are unfamiliar, against {usual:.1%} in training. "
-            "`assay predict --explain` says why."
+            f"{unfamiliar.share:.1%} of the rows are unfamiliar, against "
+            f"{unfamiliar.in_training:.1%} in training. `assay predict --explain` says why."
         )
         yield Alarm("unfamiliar_share", [], message)
 
 
-def chart_alarms(chart: pd.DataFrame, charted: str) -> Iterator[Alarm]:
-    outside = chart.loc[chart["outside"], "period"].head(MAX_NAMED_PERIODS)
-    if len(outside):
+def chart_alarms(chart: FlagChart) -> Iterator[Alarm]:
+    outside = chart.periods.loc[chart.periods["outside"], "period"]
+    if chart.has_moved and chart.usual:
         message = (
-            f"The share {charted} is outside its limits in {', '.join(outside)}. "
-            "Find out what happened there."
+            f"{chart.share.value:.1%} of the rows are {chart.of}, against a usual "
+            f"{chart.usual.value:.1%}. Find out whether the process or a sensor has changed."
         )
         yield Alarm("flag_rate", [], message)
-
-
-def performance_alarms(performance: dict[str, Any] | None) -> Iterator[Alarm]:
-    if performance and performance["worse"]:
-        metric = performance["metric"]
+    elif len(outside):
+        named = ", ".join(outside.head(MAX_NAMED_PERIODS))
+        if len(outside) > MAX_NAMED_PERIODS:
+            named += f" and {len(outside) - MAX_NAMED_PERIODS} more"
         message = (
-            f"The {metric_title(metric)} is {figure(performance['metrics'][metric])}, against "
-            f"{figure(performance['expected'])} in validation. Retrain on recent rows."
+            f"The share {chart.of} is outside its limits in {named}. Find out what happened there."
         )
-        yield Alarm("performance", [], message)
+        yield Alarm("flag_rate", [], message)

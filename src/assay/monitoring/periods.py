@@ -23,6 +23,8 @@ class RowStructure:
     order: np.ndarray
     units: np.ndarray
     periods: pd.Series
+    units_are_periods: bool  # numbered in order of time
+    dates: str | None  # the first and the last
 
 
 def find_structure(schema: Schema, table: RawTable, reading: ReadingSettings) -> RowStructure:
@@ -32,6 +34,7 @@ def find_structure(schema: Schema, table: RawTable, reading: ReadingSettings) ->
     time = headers.get(schema.name_of("time") or "")
     most = min(MAX_PERIODS, max(count // MIN_PERIOD_ROWS, 1))
     order, units, names = np.arange(count), np.arange(count), None
+    dates = None
 
     if time and schema.with_role("time")[0].kind == "date":
         known = schema.day_first if reading.day_first is None else reading.day_first
@@ -39,6 +42,8 @@ def find_structure(schema: Schema, table: RawTable, reading: ReadingSettings) ->
         moments = read_dates(cells, is_day_first(cells, time, table.name, known))
         order = np.argsort(moments.to_numpy(), kind="stable")
         names = _calendar_periods(moments, most)
+        if moments.notna().any():
+            dates = f"{moments.min():%Y-%m-%d} to {moments.max():%Y-%m-%d}"
     if group:
         keys = group_keys(table.cells[group]).fillna("no group")
         units = pd.factorize(keys)[0]
@@ -48,7 +53,9 @@ def find_structure(schema: Schema, table: RawTable, reading: ReadingSettings) ->
         units[order] = periods(np.arange(count))
     if names is None:
         names = _runs_of_rows(order, units, size=count / most)
-    return RowStructure(order, units, names)
+    return RowStructure(
+        order, units, names, units_are_periods=bool(time and not group), dates=dates
+    )
 
 
 def _calendar_periods(moments: pd.Series, most: int) -> pd.Series | None:

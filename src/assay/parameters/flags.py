@@ -28,6 +28,7 @@ FLAGS = {
     "test": "table.test_path",
     "metric": "modelling.metric",
     "threshold": "evaluation.threshold",
+    "refit_all": "ensembles.refit_all",
     "effort": "modelling.effort",
     "time_limit": "compute.time_limit",
     "cluster": "compute.cluster",

@@ -109,6 +109,7 @@ class IngestionSettings(Section):
     drop: Names
     keep: Names
     categories: Names
+    earlier_roles: dict[str, Literal["feature", "id", "group", "time", "unusable"]]
     derived: dict[str, str]
     gap_codes: Literal[False] | dict[str, Annotated[list[float], BeforeValidator(_as_list)]]
 
@@ -159,6 +160,7 @@ class EnsemblesSettings(Section):
     choose: str
     calibrate: bool
     refit: bool | None
+    refit_all: bool
 
 
 class Requirement(Section):
@@ -194,6 +196,7 @@ class InferenceSettings(Section):
     out: str
     model: str
     explain: bool
+    audit: Share | None
 
 
 class MonitoringSettings(Section):
@@ -206,6 +209,7 @@ class Parameters(Section):
     seed: Annotated[int, Field(ge=0, lt=2**30)]
     name: str | None
     use_saved_flags: bool
+    retrain: bool
     compute: ComputeSettings
     tracking: TrackingSettings
     data_generation: DataGenerationSettings

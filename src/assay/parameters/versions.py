@@ -33,10 +33,15 @@ class VersionSettings:
     values: Tree
     # What the files in conf/ said then, so that a later edit can be told from an old line.
     from_files: Tree
+    # The flags of its training, so that `kedro run` can tell a later training's from them.
+    from_flags: Tree = field(default_factory=dict)
 
     @classmethod
-    def of(cls, values: Tree, from_files: Tree) -> Self:
-        return cls(_carried(values), _carried(from_files))
+    def of(cls, values: Tree, from_files: Tree, from_flags: Tree) -> Self:
+        return cls(_carried(values), _carried(from_files), _carried(from_flags))
+
+    def with_values(self, values: Tree) -> Self:
+        return replace(self, values=merged(self.values, values))
 
     def with_section(self, section: str, source: "VersionSettings") -> Self:
         return replace(
@@ -53,17 +58,20 @@ class RunSettings:
     parameters: Parameters
     defaults: Tree
     from_files: Tree = field(default_factory=dict)
-    from_flags: Tree = field(default_factory=dict)  # of this command, not saved ones
+    from_flags: Tree = field(default_factory=dict)  # of this command
+    saved_flags: Tree = field(default_factory=dict)  # of the last training, if they apply
 
     def to_carry(self) -> VersionSettings:
-        return VersionSettings.of(self.parameters.model_dump(), self.from_files)
+        flags = merged(self.saved_flags, self.from_flags)
+        return VersionSettings.of(self.parameters.model_dump(), self.from_files, flags)
 
     def starting_from(self, version: VersionSettings | None) -> Self:
         """The version's settings, then what has been edited in conf/ since, then the flags."""
         if version is None:
             return self
         edits = changed_since(version.from_files, self.from_files)
-        inherited = _carried(merged(self.defaults, version.values, edits, self.from_flags))
+        flags = merged(changed_since(version.from_flags, self.saved_flags), self.from_flags)
+        inherited = _carried(merged(self.defaults, version.values, edits, flags))
         return replace(
             self, parameters=Parameters.checked(self.parameters.model_dump() | inherited)
         )

@@ -35,6 +35,6 @@ def training() -> Pipeline:
 
 
 def new_threshold() -> Pipeline:
-    """The end of a training, on what the champion kept of its own."""
+    """The end of a training, on what a version kept of its own."""
     ending = training().from_nodes("evaluation.choose_threshold", "evaluation.archive_training")
-    return stage("threshold") + Pipeline(ending, inputs={"test_rows": "champion_test_rows"})
+    return stage("threshold") + Pipeline(ending, inputs={"test_rows": "version_test_rows"})

@@ -18,7 +18,10 @@ from assay.parameters.sections import Parameters
 from assay.parameters.trees import Tree, merged
 from assay.parameters.versions import RunSettings
 from assay.project.extensions import team_parameters
+from assay.project.retraining import as_the_champion
 from assay.project.workspace import PACKAGED_CONF, Workspace
+from assay.tracking.registry import Registry
+from assay.tracking.store import Store
 
 NO_CREDENTIALS: Tree = {"mlflow": {}, "storage": {}}
 MISNAMED_FILES = ("params", "param", "parameter", "settings", "config")
@@ -54,9 +57,20 @@ class LayeredConfigLoader(AbstractConfigLoader):
     @cached_property
     def run_settings(self) -> RunSettings:
         own = {key: value for key, value in self._given.items() if key not in self._team_parameters}
-        return RunSettings(
-            Parameters.checked(own), self.defaults, self._from_files, self.runtime_params
+        run = RunSettings(
+            Parameters.checked(own),
+            self.defaults,
+            self._from_files,
+            self.runtime_params,
+            self._saved_flags,
         )
+        return (
+            as_the_champion(run, self.registry(run.parameters)) if run.parameters.retrain else run
+        )
+
+    def registry(self, parameters: Parameters) -> Registry:
+        store = Store(self.workspace.store, parameters.tracking.uri, self["credentials"]["mlflow"])
+        return Registry(store, parameters.name)
 
     @cached_property
     def _from_files(self) -> Tree:
@@ -68,10 +82,18 @@ class LayeredConfigLoader(AbstractConfigLoader):
 
     @cached_property
     def _given(self) -> Tree:
-        files = merged(self.defaults, self._from_files)
-        wanted = (files | self.runtime_params)["use_saved_flags"]
-        saved = self.workspace.saved_flags() if wanted and not self._env_names_a_table() else {}
-        return merged(files, saved, self.runtime_params)
+        return merged(self.defaults, self._from_files, self._saved_flags, self.runtime_params)
+
+    @cached_property
+    def _saved_flags(self) -> Tree:
+        given = self.defaults | self._from_files | self.runtime_params
+        if not given["use_saved_flags"] or self._env_names_a_table():
+            return {}
+        saved = self.workspace.saved_flags()
+        if given["retrain"]:
+            # The last training may have been turned down. It only says where the champion is.
+            return {key: saved[key] for key in ("name", "tracking") if key in saved}
+        return saved
 
     def _env_names_a_table(self) -> bool:
         """The saved flags describe one table's run. Such an environment describes another."""

@@ -13,7 +13,7 @@ from kedro.runner import AbstractRunner, SequentialRunner
 from pluggy import PluginManager
 
 from assay.datasets.files import File
-from assay.datasets.registry import InStore, ModelInUse
+from assay.datasets.registry import InStore, OfAVersion
 from assay.datasets.user_tables import UserFile
 from assay.errors import AssayError
 from assay.pipelines import stages
@@ -74,6 +74,6 @@ def _refuse_overwriting_inputs(pipeline: Pipeline, catalog: DataCatalog) -> None
 def _prepare_store(pipeline: Pipeline, catalog: DataCatalog) -> None:
     """A model in use may be an exported folder, which needs no store."""
     for dataset in map(catalog.get, sorted(pipeline.datasets())):
-        if isinstance(dataset, InStore) and not isinstance(dataset, ModelInUse):
+        if isinstance(dataset, InStore) and not isinstance(dataset, OfAVersion):
             dataset.store.prepare()
             return

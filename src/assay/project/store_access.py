@@ -8,7 +8,6 @@ from assay.parameters.trees import Tree
 from assay.project.configuration import LayeredConfigLoader
 from assay.project.workspace import Workspace
 from assay.tracking.registry import Registry
-from assay.tracking.store import Store
 
 
 def locating(workspace: Workspace, name: str | None) -> Tree:
@@ -25,6 +24,4 @@ def open_registry(workspace: str | Path | None, env: str | None, name: str | Non
     home = Workspace.trained(workspace, env)
     flags = locating(home, name) | {"use_saved_flags": False}
     conf = LayeredConfigLoader(home.path / "conf", env or os.environ.get("KEDRO_ENV"), flags)
-    settings = conf.run_settings.parameters
-    store = Store(home.store, settings.tracking.uri, conf["credentials"]["mlflow"])
-    return Registry(store, settings.name)
+    return conf.registry(conf.run_settings.parameters)

@@ -115,6 +115,7 @@ class Workspace:
             raise AssayError(f"{self.flags_file} is damaged. Delete it.") from None
 
     def save_flags(self, flags: Tree) -> None:
+        flags = {key: value for key, value in flags.items() if key != "use_saved_flags"}
         header = "# Written by `assay train`, and replaced by the next one.\n"
         write_text(
             self.flags_file, header + yaml.safe_dump(flags, allow_unicode=True, sort_keys=False)

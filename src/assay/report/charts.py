@@ -13,6 +13,7 @@ from assay.report.drawing import (
     AMBER,
     BLUE,
     GREY,
+    GRID,
     INK,
     LIGHT,
     MAX_BARS,
@@ -28,6 +29,8 @@ from assay.report.drawing import (
     short_label,
     whiskers,
 )
+from assay.report.period_charts import errors_along
+from assay.statistics import periods
 from assay.statistics.slices import errors_by_slice
 from assay.tasks.metrics import direction
 from assay.text.wording import metric_title
@@ -48,6 +51,8 @@ def draw_all(context: ReportContext) -> dict[str, Figure]:
         **_explanation(training.explanation),
         **context.task_report.holdout_charts(context.result),
     }
+    if len(context.error_by_period):
+        figures["periods"] = _periods(context.error_by_period)
     if len(context.slices):
         figures["pareto"] = _pareto(context)
     return figures
@@ -153,6 +158,15 @@ def _tuning(trials: pd.DataFrame) -> dict[str, Figure]:
             effects.index, 100 * effects, "variation explained alone (%)"
         )
     return figures
+
+
+def _periods(table: pd.DataFrame) -> Figure:
+    figure = errors_along(table["period"], table.drop(columns=periods.COLUMNS))
+    tested = np.flatnonzero(table["part"] == "test")
+    shade = {"x0": tested[0] - 0.5, "x1": tested[-1] + 0.5, "y0": 0, "y1": 1, "yref": "paper"}
+    shade |= {"type": "rect", "layer": "below", "fillcolor": GRID, "line": {"width": 0}}
+    figure["layout"]["shapes"] = [shade]
+    return figure
 
 
 def _pareto(context: ReportContext) -> Figure:

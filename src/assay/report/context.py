@@ -10,7 +10,9 @@ from assay.evaluation.result import EvaluationResult
 from assay.report import diagnoses
 from assay.report.by_task import TASK_REPORTS
 from assay.report.headline import Headline
+from assay.report.succession import Succession
 from assay.statistics import slices
+from assay.statistics.periods import error_by_period
 from assay.text.wording import counted, figure, metric_title, span
 from assay.thresholds.policy import DEFAULT_POLICY
 
@@ -19,7 +21,7 @@ WHY_THIS_THRESHOLD = {
     "give them with `assay threshold cost:MISS,FALSE_CALL`",
     "fixed": "was fixed by hand, not derived from the plant's costs",
     "cost": "comes from the plant's costs: {0:g} for a miss and {1:g} for a false call",
-    "capacity": "keeps the share sent to review within the plant's capacity of {0:.1%}",
+    "capacity": "was chosen to send at most {0:.1%} to review while the process is stable",
     "recall": "was chosen to catch at least {0:.1%} of new defects while the process is stable",
     "precision": (
         "was chosen so that at least {0:.1%} of the flags are right while the process is stable"
@@ -37,6 +39,7 @@ class ReportContext:
         self.task = result.model.task
         self.task_report = TASK_REPORTS[self.task.name]
         self.unit = result.verdict.settings["unit"]
+        self.succession = Succession.of(result)
 
     @cached_property
     def headline(self) -> Headline:
@@ -92,6 +95,15 @@ class ReportContext:
         )
 
     @property
+    def refit(self) -> str | None:
+        if not self.result.is_refitted:
+            return None
+        return (
+            "The registered model has learned from the test rows too (--refit-all). All figures "
+            "belong to the tested model, which had not."
+        )
+
+    @property
     def summary(self) -> dict[str, str]:
         lines = {
             "Model": self.model_in_words,
@@ -100,6 +112,8 @@ class ReportContext:
             "Errors": self.headline.counts,
             "Threshold": self.threshold,
             "Cost": self.costs,
+            "Refit": self.refit,
+            **self.succession.lines,
         }
         return {label: text for label, text in lines.items() if text}
 
@@ -127,6 +141,14 @@ class ReportContext:
             f'is "{worst["column"]}" {worst["slice"]}: {worst["rows"] / len(self.errors):.0%} of '
             f"the rows and {worst['error_share']:.0%} of the error."
         )
+
+    @cached_property
+    def error_by_period(self) -> pd.DataFrame:
+        parts = {
+            "validation": (self.held.rows, self.held.scores),
+            "test": (self.test, self.result.holdout.scores),
+        }
+        return error_by_period(parts, self.result.model.threshold)
 
     @cached_property
     def worst_errors(self) -> pd.DataFrame:

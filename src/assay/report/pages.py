@@ -8,10 +8,12 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from assay.monitoring.comparison import MonitoringResult
+from assay.monitoring.history import PastCheck
+from assay.monitoring.result import MonitoringResult
+from assay.report import monitoring_text
 from assay.report.context import ReportContext
 from assay.report.drawing import Figure
-from assay.report.monitoring_charts import draw_monitoring
+from assay.report.monitoring_charts import draw_monitoring, trend_figures
 from assay.storage.files import as_json
 from assay.text import wording
 
@@ -71,8 +73,16 @@ def report(context: ReportContext, figures: dict[str, Figure]) -> str:
     return _page("report.html", figures, data, context=context, result=result, by_task=by_task)
 
 
-def monitor(result: MonitoringResult) -> str:
-    return _page("monitor.html", draw_monitoring(result), data={}, result=result)
+def monitor(result: MonitoringResult, trend: list[PastCheck]) -> str:
+    return _page(
+        "monitor.html",
+        draw_monitoring(result, trend),
+        data={},
+        result=result,
+        trend=trend,
+        trend_figures=trend_figures(result, trend),
+        text=monitoring_text,
+    )
 
 
 def markdown(template: str, context: ReportContext) -> str:

@@ -80,22 +80,18 @@ def unregistered(failures: list[str]) -> Lines:
     return [*gate, ("Version", "None was registered. Add the registration stage for that.")]
 
 
-def predicted(rows: int, flagged: int, path: Path) -> Lines:
-    return [
-        ("Scored", f"{counted(rows, 'row')}, {flagged:,} of them flagged or unfamiliar"),
-        ("Wrote", str(path)),
-    ]
+def predicted(rows: int, flagged: int, audited: int, path: Path) -> Lines:
+    scored = f"{counted(rows, 'row')}, {flagged:,} of them flagged or unfamiliar"
+    if audited:
+        scored += f", and {audited:,} of the others drawn for the audit"
+    return [("Scored", scored), ("Wrote", str(path))]
 
 
 def monitored(found: dict[str, Any], folder: Path) -> Lines:
     alarms = [("Alarm", alarm["message"]) for alarm in found["alarms"][:MAX_ALARMS]]
-    checked = (
-        f"{counted(found['rows'], 'row')} of {found['table']}: "
-        f"{counted(len(found['alarms']), 'alarm')}"
-    )
     return [
+        *found["summary"].items(),
         *notes(found["notes"]),
-        ("Checked", checked),
         *alarms,
         ("Report", str(folder / "monitor.html")),
     ]

@@ -9,7 +9,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
 
 from assay.errors import AssayError
-from assay.model.model import Model
+from assay.model.model import Extras, Model
 from assay.storage.files import as_json
 from assay.tables.formats.layout import RawTable
 from assay.tables.formats.reading import TableFile
@@ -18,7 +18,7 @@ MAX_BYTES = 100 * 2**20
 NAME = "The request"
 
 
-def scoring_app(model: Model) -> FastAPI:
+def scoring_app(model: Model, audit: float | None = None) -> FastAPI:
     # FastAPI's own documentation pages load scripts from the internet.
     app = FastAPI(openapi_url=None)
 
@@ -41,7 +41,7 @@ def scoring_app(model: Model) -> FastAPI:
                 return _refusal(f"{NAME} is over {MAX_BYTES:,} bytes. Use `assay predict`.", 413)
         is_csv = request.headers.get("content-type", "").startswith("text/csv")
         try:
-            return await run_in_threadpool(_answer, model, bytes(body), is_csv)
+            return await run_in_threadpool(_answer, model, bytes(body), is_csv, audit)
         except AssayError as error:
             return _refusal(str(error), 400)
 
@@ -52,15 +52,17 @@ def _refusal(message: str, status: int) -> Response:
     return JSONResponse({"error_code": "BAD_REQUEST", "message": message}, status)
 
 
-def _answer(model: Model, body: bytes, is_csv: bool) -> Response:
+def _answer(model: Model, body: bytes, is_csv: bool, audit: float | None) -> Response:
     if is_csv:
-        predictions = model.predict_file(TableFile(BytesIO(body), NAME))
+        table, explain = model.read(TableFile(BytesIO(body), NAME)), False
     else:
         table, explain = _parse(body)
-        predictions = model.predict_table(table, explain=explain)
+    decimal = model.reading.decimal if is_csv else None
+    predictions, notes = model.predict_table(table, Extras(explain, audit), decimal)
     names, rows = predictions.columns.tolist(), predictions.to_numpy(object, na_value=None).tolist()
-    records = [dict(zip(names, row, strict=True)) for row in rows]
-    return Response(as_json({"predictions": records}), media_type="application/json")
+    answer = {"predictions": [dict(zip(names, row, strict=True)) for row in rows]}
+    content = as_json(answer | {"notes": notes} if notes else answer)
+    return Response(content, media_type="application/json")
 
 
 def _parse(body: bytes) -> tuple[RawTable, bool]:

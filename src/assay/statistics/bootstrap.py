@@ -5,16 +5,20 @@ interval is drawn with the worst plausible row added, and the other with the bes
 proportion of independent rows that gives exactly the Clopper-Pearson interval.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri, stdtrit
+from scipy.stats import binomtest
 
+from assay.storage import stored
 from assay.tables.splitting.units import blocks
 from assay.tasks.base import ExtraRows, Task
 from assay.tasks.metrics import BOUNDS, COUNTS, Draws, Weights, direction
+from assay.text.wording import figure, span
 
 DRAWS = 1000
 LOWER_TAIL, UPPER_TAIL = 0.025, 0.975
@@ -25,20 +29,61 @@ MIN_UNITS = 4
 Interval = list[float]
 
 
+@stored("Estimate")
+@dataclass(frozen=True)
+class Estimate:
+    """A figure with its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        return f"{figure(self.value)} ({span(self.interval)})"
+
+    @property
+    def interval(self) -> Interval:
+        return [self.low, self.high]
+
+    def times(self, factor: float) -> "Estimate":
+        return Estimate(factor * self.value, factor * self.low, factor * self.high)
+
+
 @dataclass(frozen=True, eq=False)
 class Predictions:
     scores: np.ndarray
     threshold: float
+    unfamiliar: np.ndarray | None = None
+
+    def take(self, rows: np.ndarray) -> "Predictions":
+        unfamiliar = None if self.unfamiliar is None else self.unfamiliar[rows]
+        return Predictions(self.scores[rows], self.threshold, unfamiliar)
+
+
+# From the targets and a model's predictions to some figures, under each set of weights.
+Measure = Callable[[np.ndarray, Predictions, Weights], Draws]
 
 
 class Bootstrap:
-    """The draws for one model on some rows. Others are measured under the same weights."""
+    """The draws for one model on some rows. Others are measured under the same weights.
+
+    It measures the task's metrics, unless it is given another `measure`.
+    """
 
     def __init__(
-        self, task: Task, y: np.ndarray, units: np.ndarray, model: Predictions, seed: int = 0
+        self,
+        task: Task,
+        y: np.ndarray,
+        units: np.ndarray,
+        model: Predictions,
+        *,
+        measure: Measure | None = None,
+        stands_for: np.ndarray | None = None,
     ) -> None:
         self.task, self.y, self.model = task, y, model
-        random = np.random.default_rng(seed)
+        self.measure = measure or self._task_metrics
+        self.stands_for = np.ones(len(y)) if stands_for is None else stands_for
+        random = np.random.default_rng(0)
         unit = pd.factorize(units)[0]
         if unit.max() + 1 < MIN_UNITS:
             unit = blocks(np.arange(len(y)), size=len(y) / MIN_UNITS)
@@ -55,17 +100,25 @@ class Bootstrap:
     def intervals(self, other: Predictions | None = None) -> dict[str, Interval]:
         """For the model's metrics, or for the other model's."""
         predictions = other or self.model
-        ends = self._ends(self._sides(predictions), self._measure(predictions))
+        ends = self._ends(self._sides(predictions), self.values(predictions))
         return {name: both.clip(*BOUNDS.get(name, (0, 1))).tolist() for name, both in ends.items()}
 
     def differences(self, other: Predictions) -> dict[str, Interval]:
         """Intervals for the model's metric minus the other model's."""
         sides = list(map(_minus, self._sides(self.model), self._sides(other)))
-        ends = self._ends(sides, _minus(self._measure(self.model), self._measure(other)))
+        ends = self._ends(sides, _minus(self.values(self.model), self.values(other)))
         return {name: both.tolist() for name, both in ends.items()}
 
-    def _measure(self, predictions: Predictions) -> dict[str, float]:
-        return self.task.measure(self.y, predictions.scores, predictions.threshold)
+    def estimates(self, other: Predictions | None = None) -> dict[str, Estimate]:
+        values = self.values(other)
+        return {name: Estimate(values[name], *ends) for name, ends in self.intervals(other).items()}
+
+    def values(self, other: Predictions | None = None) -> dict[str, float]:
+        drawn = self.measure(self.y, other or self.model, Weights.equal(self.stands_for))
+        return {name: float(values[0]) for name, values in drawn.items()}
+
+    def _task_metrics(self, y: np.ndarray, predictions: Predictions, weights: Weights) -> Draws:
+        return self.task.draws(y, predictions.scores, predictions.threshold, weights)
 
     def _sides(self, predictions: Predictions) -> list[Draws]:
         """The draws with the worst plausible rows added, and with the best."""
@@ -74,16 +127,15 @@ class Bootstrap:
         return self._drawn[predictions]
 
     def _draw(self, predictions: Predictions, extra: ExtraRows) -> Draws:
-        extra_units = self.unit.max() + 1 + np.arange(len(extra.rows))
-        extra_scores = predictions.scores[extra.rows]
+        count = len(self.y)
+        rows = np.concatenate([np.arange(count), extra.rows])
+        extended = predictions.take(rows)
         if predictions is self.model:
-            extra_scores = self.task.across_threshold(extra_scores, predictions.threshold)
-        return self.task.draws(
-            np.concatenate([self.y, extra.y]),
-            np.concatenate([predictions.scores, extra_scores]),
-            predictions.threshold,
-            Weights(np.concatenate([self.unit, extra_units]), self.draws),
-        )
+            made_up = extended.scores[count:]
+            made_up[:] = self.task.across_threshold(made_up, predictions.threshold)
+        units = np.concatenate([self.unit, self.unit.max() + 1 + np.arange(len(extra.rows))])
+        weights = Weights(units, self.draws, self.stands_for[rows])
+        return self.measure(np.concatenate([self.y, extra.y]), extended, weights)
 
     def _ends(self, sides: list[Draws], measured: dict[str, float]) -> dict[str, np.ndarray]:
         intervals = {}
@@ -108,3 +160,9 @@ def clearly_better(metric: str, difference: Interval) -> bool:
 
 def clearly_worse(metric: str, difference: Interval) -> bool:
     return max(direction(metric) * end for end in difference) < 0
+
+
+def proportion(count: float, rows: float) -> Estimate:
+    """Of independent rows, with the Clopper-Pearson interval."""
+    interval = binomtest(int(count), int(rows)).proportion_ci(UPPER_TAIL - LOWER_TAIL)
+    return Estimate(float(count / rows), float(interval.low), float(interval.high))

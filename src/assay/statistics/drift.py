@@ -1,6 +1,7 @@
 """Comparing new values with the training rows' own, by size and beyond chance."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from assay.storage import stored
 from assay.tables.splitting.units import effective_rows, intraclass_correlation
 
 BANDS = 10
+PERCENTILES = np.arange(0.005, 1, 0.01)
 MAX_LEVELS = 20
 # A level that fewer units have, such as a lot number, will not come back.
 MIN_UNITS_PER_LEVEL = 5
@@ -32,6 +34,9 @@ class Distribution:
     shares: np.ndarray
     rows: float  # how many independent rows the shares are worth
     correlation: float  # within a unit
+    # Of a number's filled cells. Format 1 has neither.
+    mean: float | None = None
+    percentiles: np.ndarray | None = None
 
     @classmethod
     def fit(cls, values: np.ndarray, units: np.ndarray, *, categorical: bool) -> Self:
@@ -40,12 +45,26 @@ class Distribution:
         shares = np.bincount(cells, minlength=len(marks) + 2) / len(cells)
         signals = [cells, cells == shares.argmax(), np.isnan(values)]
         correlation = max(intraclass_correlation(signal.astype(float), units) for signal in signals)
-        return cls(marks, categorical, shares, effective_rows(units, correlation), correlation)
+        rows, filled = effective_rows(units, correlation), values[np.isfinite(values)]
+        if categorical or not len(filled):
+            return cls(marks, categorical, shares, rows, correlation)
+        mean = float(filled.mean())
+        return cls(marks, categorical, shares, rows, correlation, mean, percentiles_of(filled))
+
+    @cached_property
+    def sample(self) -> np.ndarray:
+        """A hundred values that stand for the filled cells of a number."""
+        if self.percentiles is not None or not len(self.marks):
+            return self.marks if self.percentiles is None else self.percentiles
+        below = np.cumsum(self.shares[: len(self.marks)]) / self.shares[:-1].sum()
+        return np.interp(PERCENTILES, below, self.marks)
+
+    def shares_of(self, values: np.ndarray) -> np.ndarray:
+        cells = _cells(values, self.marks, self.categorical)
+        return np.bincount(cells, minlength=len(self.shares)) / len(cells)
 
     def compare(self, values: np.ndarray, units: np.ndarray) -> Drift:
-        cells = _cells(values, self.marks, self.categorical)
-        new = np.bincount(cells, minlength=len(self.shares)) / len(cells)
-        rows = effective_rows(units, self.correlation)
+        new, rows = self.shares_of(values), effective_rows(units, self.correlation)
         used = (new + self.shares) > 0
         old, new = self.shares[used], new[used]
         index = np.sum((new - old) * np.log((new + SMOOTHING) / (old + SMOOTHING)))
@@ -60,6 +79,10 @@ class Distribution:
             p_value_of_a_move = stats.chi2.sf(((new - old) @ bands) ** 2 / variance, df=1)
             p_value = min(1, 2 * p_value, 2 * p_value_of_a_move)  # two tests, so Bonferroni
         return Drift(float(index), float(p_value))
+
+
+def percentiles_of(values: np.ndarray) -> np.ndarray:
+    return np.quantile(values, PERCENTILES)
 
 
 def _common_levels(values: np.ndarray, units: np.ndarray) -> np.ndarray:

@@ -91,6 +91,17 @@ class NoveltyDetector:
             z[np.ix_(rows, absent)] = implied.T
         return z
 
+    def blame(self, x: np.ndarray) -> np.ndarray:
+        """For rows that are unfamiliar, the cells that make them so."""
+        blamed = np.zeros(x.shape, bool)
+        blamed[:, self.numeric] = self.excess(x) > self.excess_limit
+        blamed[:, self.always_filled] |= self.new_gaps(x)
+        blamed[:, list(self.known_levels)] |= self.new_levels(x)
+        if len(self.precision) and len(others := np.flatnonzero(~blamed.any(axis=1))):
+            misfit = self._misfit(self._standardised(x[others]) @ self.precision)
+            blamed[others, self.numeric[misfit.argmax(axis=1)]] = True
+        return blamed
+
     def reason(self, row: np.ndarray, features: list[Column]) -> str:
         x = row[None]
 

@@ -58,8 +58,9 @@ class Task(ABC):
     leak_bands: ClassVar[int]
     # With few rows, fits are cheap and each fold model needs as many rows as it can get.
     small_table_folds: ClassVar[int] = 8
-    # What the monitoring chart follows.
+    # What the monitoring chart follows, in a word and as one of the plant's figures.
     charted: ClassVar[str] = "unfamiliar"
+    charted_figure: ClassVar[str] = "unfamiliar_share"
 
     @property
     def classes(self) -> int:
@@ -152,13 +153,19 @@ class Task(ABC):
         """Each row's error as a plant counts it: wrong or not, or by how much."""
 
     @abstractmethod
+    def kinds_of_error(
+        self, y: np.ndarray, scores: np.ndarray, threshold: float
+    ) -> dict[str, np.ndarray]:
+        """Each row's share of the figures that are followed from period to period."""
+
+    @abstractmethod
     def draws(self, y: np.ndarray, scores: np.ndarray, threshold: float, weights: Weights) -> Draws:
         """Every metric under each set of weights."""
 
     def measure(
         self, y: np.ndarray, scores: np.ndarray, threshold: float = 0.5
     ) -> dict[str, float]:
-        drawn = self.draws(y, scores, threshold, Weights.equal(len(y)))
+        drawn = self.draws(y, scores, threshold, Weights.equal(np.ones(len(y))))
         return {name: float(values[0]) for name, values in drawn.items()}
 
     def score(self, metric: str, y: np.ndarray, scores: np.ndarray) -> float:

@@ -98,7 +98,7 @@ class Binary(Classification):
         "review_share",
     )
     has_threshold = True
-    charted = "flagged"
+    charted, charted_figure = "flagged", "share_flagged"
 
     @property
     def description(self) -> str:
@@ -113,6 +113,12 @@ class Binary(Classification):
     def raw_loss(self, y: np.ndarray, raw: np.ndarray) -> float:
         signs = 1 - 2 * y
         return float(np.mean(np.logaddexp(0, signs * raw[:, 0])))
+
+    def kinds_of_error(
+        self, y: np.ndarray, scores: np.ndarray, threshold: float
+    ) -> dict[str, np.ndarray]:
+        wrong = self.errors(y, scores, threshold)
+        return {"misses": wrong * y, "false calls": wrong * (1 - y)}
 
     def draws(self, y: np.ndarray, scores: np.ndarray, threshold: float, weights: Weights) -> Draws:
         return metrics.binary(y, scores, threshold, weights)
@@ -168,6 +174,11 @@ class Multiclass(Classification):
     def raw_loss(self, y: np.ndarray, raw: np.ndarray) -> float:
         shifted = raw - raw.max(axis=1, keepdims=True)
         return float(np.mean(np.log(np.exp(shifted).sum(axis=1)) - shifted[np.arange(len(y)), y]))
+
+    def kinds_of_error(
+        self, y: np.ndarray, scores: np.ndarray, threshold: float
+    ) -> dict[str, np.ndarray]:
+        return {"wrong": self.errors(y, scores, threshold)}
 
     def draws(self, y: np.ndarray, scores: np.ndarray, threshold: float, weights: Weights) -> Draws:
         return metrics.multiclass(y, scores, weights)

@@ -7,11 +7,19 @@ from scipy import sparse
 
 SMALLEST_PROBABILITY = 1e-7
 LOWER_IS_BETTER = {"log_loss", "brier", "mae", "rmse", "fp", "fn", "escape_rate", "false_call_rate"}
+LOWER_IS_BETTER |= {"cost", "review_share"}
 # The others need rows of two classes, or a target that varies.
 DEFINED_FOR_ONE_OUTCOME = {"log_loss", "brier", "accuracy", "rmse", "mae"}
 COUNTS = ("tp", "fp", "fn", "tn")
 # Of the metrics that do not lie between 0 and 1.
-BOUNDS = dict.fromkeys(["log_loss", "brier", "mae", "rmse"], (0, np.inf)) | {"r2": (-np.inf, 1)}
+BOUNDS = {
+    **dict.fromkeys(
+        ["log_loss", "brier", "mae", "rmse", "cost", "cost_with_unfamiliar"], (0, np.inf)
+    ),
+    "r2": (-np.inf, 1),
+    "bias": (-np.inf, np.inf),
+    "informedness": (-1, 1),
+}
 
 MAX_BOOTSTRAP_CUTS = 300
 
@@ -24,22 +32,24 @@ class Weights:
 
     unit: np.ndarray
     draws: np.ndarray
+    # For how many parts each row stands, where the rows are an uneven sample.
+    stands_for: np.ndarray
 
     @classmethod
-    def equal(cls, rows: int) -> "Weights":
-        return cls(np.zeros(rows, int), np.ones((1, 1)))
+    def equal(cls, stands_for: np.ndarray) -> "Weights":
+        return cls(np.zeros(len(stands_for), int), np.ones((1, 1)), stands_for)
 
     def mean(self, values: np.ndarray) -> np.ndarray:
         units = self.draws.shape[1]
-        total = self.draws @ np.bincount(self.unit, values, units)
-        return total / (self.draws @ np.bincount(self.unit, minlength=units))
+        total = self.draws @ np.bincount(self.unit, values * self.stands_for, units)
+        return total / (self.draws @ np.bincount(self.unit, self.stands_for, units))
 
     def count(self, cell: np.ndarray, cells: int) -> np.ndarray:
         """For each draw, the weight of the rows in each cell."""
         if self.draws.shape[1] == 1:
-            return self.draws * np.bincount(cell, minlength=cells)
+            return self.draws * np.bincount(cell, self.stands_for, cells)
         shape = (cells, self.draws.shape[1])
-        return (sparse.csr_array((np.ones(len(cell)), (cell, self.unit)), shape) @ self.draws.T).T
+        return (sparse.csr_array((self.stands_for, (cell, self.unit)), shape) @ self.draws.T).T
 
 
 def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
@@ -138,3 +148,9 @@ def regression(y: np.ndarray, scores: np.ndarray, weights: Weights) -> Draws:
 def direction(metric: str) -> int:
     """Multiply by this, and more is better."""
     return -1 if metric in LOWER_IS_BETTER else 1
+
+
+def correlation(targets: np.ndarray, scores: np.ndarray) -> float:
+    """Pearson's, over all columns together."""
+    ours, theirs = scores - scores.mean(axis=0), targets - targets.mean(axis=0)
+    return float(np.vdot(ours, theirs) / max(np.linalg.norm(ours) * np.linalg.norm(theirs), 1e-300))

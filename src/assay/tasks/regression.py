@@ -81,6 +81,11 @@ class Regression(Task):
     def errors(self, y: np.ndarray, scores: np.ndarray, threshold: float) -> np.ndarray:
         return np.abs(y - scores[:, 0])
 
+    def kinds_of_error(
+        self, y: np.ndarray, scores: np.ndarray, threshold: float
+    ) -> dict[str, np.ndarray]:
+        return {"typical error": self.errors(y, scores, threshold), "bias": scores[:, 0] - y}
+
     def draws(self, y: np.ndarray, scores: np.ndarray, threshold: float, weights: Weights) -> Draws:
         return metrics.regression(y, scores, weights)
 

@@ -11,6 +11,7 @@ _TITLES = {
     "mae": "MAE",
     "r2": "R²",
     "latency_ms": "latency (ms)",
+    "review_share": "share sent to review",
 }
 
 
@@ -31,6 +32,11 @@ def figure(value: float) -> str:
     return f"{value:,.{decimals}f}"
 
 
+def short_figure(value: float) -> str:
+    """Without the zeros that line figures up in a table."""
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e9 else f"{value:.4g}"
+
+
 def span(interval: list[float]) -> str:
     return " to ".join(map(figure, interval))
 
@@ -41,6 +47,10 @@ def plural(noun: str) -> str:
 
 def counted(count: float, noun: str) -> str:
     return f"{count:,.0f} {noun if round(count) == 1 else plural(noun)}"
+
+
+def listed(words: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def as_flags(flag: str, values: Iterable[str]) -> str:

@@ -20,6 +20,7 @@ class OperatingPoint:
     given_rate: float | None  # of defects in production
     # Why the policy cannot be met, if it cannot.
     shortfall: str | None = None
+    defects: int = 0  # among the rows that it was chosen on
 
 
 def choose_operating_point(
@@ -44,7 +45,8 @@ def choose_operating_point(
             index = table["f1"].argmax()
     table["chosen"] = np.arange(len(table)) == index
     threshold = float(table["threshold"].iloc[index])
-    return OperatingPoint(threshold, policy, confidence, defect_rate, shortfall), table
+    defects = int(rows.y.sum())
+    return OperatingPoint(threshold, policy, confidence, defect_rate, shortfall, defects), table
 
 
 def _within_capacity(review_share: pd.Series, capacity: float) -> tuple[int, str | None]:

@@ -28,6 +28,13 @@ class Policy:
         miss_cost, false_call_cost = self.figures
         return miss_cost * missed + false_call_cost * false_calls
 
+    def cost_without_a_model(self, defect_rate: float) -> dict[str, float]:
+        """Under a cost policy, for one part."""
+        return {
+            "reviewing everything": self.cost(missed=0, false_calls=1 - defect_rate),
+            "reviewing nothing": self.cost(missed=defect_rate, false_calls=0),
+        }
+
     @classmethod
     def parse(cls, text: str) -> "Policy":
         kind, colon, rest = text.strip().lower().partition(":")

@@ -57,12 +57,6 @@ def threshold_table(rows: ValidationScores, policy: Policy, defect_rate: float) 
     return table
 
 
-def at_defect_rate(marked: np.ndarray, y: np.ndarray, defect_rate: float) -> float:
-    """The share of rows that would be marked if defects had that rate."""
-    shares = [marked[y == label].sum() / max(np.sum(y == label), 1) for label in (0, 1)]
-    return float(np.dot(shares, [1 - defect_rate, defect_rate]))
-
-
 def precision_at(precision: Any, measured_at: float, defect_rate: float) -> Any:
     """The precision that the same threshold has at another defect rate, by Bayes' rule."""
     right = defect_rate * (1 - measured_at) * precision

@@ -1,5 +1,6 @@
 """An Assay model as an MLflow model. MLflow calls `_load_pyfunc` from the copy that it ships."""
 
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,6 +16,7 @@ import assay
 from assay.errors import AssayError
 from assay.model.model import Model
 from assay.model.model_file import FILE_NAME, library_versions, load_model, save_model
+from assay.model.registration import Registration
 from assay.tables.formats.layout import RawTable
 
 README = """\
@@ -40,7 +42,7 @@ class _Scorer:
 
     def predict(self, rows: pd.DataFrame, params: dict[str, Any] | None = None) -> pd.DataFrame:
         try:
-            return self.model.predict_table(RawTable.of(rows, "The request"))
+            return self.model.predict_table(RawTable.of(rows, "The request")).table
         except AssayError as error:
             raise MlflowException.invalid_parameter_value(str(error)) from None
 
@@ -73,8 +75,9 @@ def _signature(model: Model) -> ModelSignature:
     names = schema.input_names
     listed = [*names, *schema.passed_through, schema.target.name]
     inputs = [ColSpec(AnyType(), name, required=False) for name in listed]
-    sample = model.predict(pd.DataFrame(index=[0], columns=names, dtype=float))
-    kinds = {"b": "boolean", "f": "double"}
+    registered = replace(model, registration=Registration("any", version=1))
+    sample = registered.predict(pd.DataFrame(index=[0], columns=names, dtype=float))
+    kinds = {"b": "boolean", "f": "double", "i": "long"}
     outputs = [
         ColSpec(kinds.get(dtype.kind, "string"), name) for name, dtype in sample.dtypes.items()
     ]

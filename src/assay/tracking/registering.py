@@ -1,54 +1,57 @@
 """Recording a run in MLflow. The alias moves last, so a broken run leaves the champion alone."""
 
 import json
-import re
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
-from mlflow.entities import Dataset, DatasetInput, InputTag, Metric, Param
+from mlflow.entities import Dataset, DatasetInput, InputTag
 from mlflow.exceptions import MlflowException
 
 from assay.errors import quoted
 from assay.evaluation.promotion import Promotion
 from assay.evaluation.result import EvaluationResult
+from assay.model.model_file import DATA_FOLDER
+from assay.model.registration import Registration
+from assay.report.context import ReportContext
+from assay.report.succession import Succession
 from assay.text.wording import figure
-from assay.tracking import embedded
 from assay.tracking.flavor import save_mlflow_model
 from assay.tracking.registry import CHAMPION, MODEL_FOLDER, Registry
+from assay.tracking.runs import experiment_id, log, mlflow_run
 from assay.tracking.store import OWNER_TAG, TEST_ROWS_TAG, Store
 from assay.tracking.submission import Submission
 
-MAX_PARAM_CHARACTERS, MAX_DIGEST_CHARACTERS = 6000, 32  # within MLflow's limits
+MAX_DIGEST_CHARACTERS = 32  # within MLflow's limit
 
 
 def register(store: Store, submission: Submission) -> dict[str, Any]:
     client, name, result = store.client, submission.name, submission.result
     store.close_abandoned_runs()
-    experiment = _experiment(store, name)
+    experiment = experiment_id(store, name)
     version_tags = _version_tags(result)
     tags = {OWNER_TAG: store.owner, TEST_ROWS_TAG: result.holdout.identity} | version_tags
     title = f"{result.training.selection.name} on {result.archive.test.table.name}"
-    with _mlflow_run(client, experiment, title, tags) as run:
+    with mlflow_run(client, experiment, title, tags) as run:
         _log_result(client, run.run_id, result)
         _log_trials(store, experiment, run.run_id, result.training.trials)
         with TemporaryDirectory() as folder:
-            save_mlflow_model(result.model, Path(folder, MODEL_FOLDER))
+            save_mlflow_model(submission.model, Path(folder, MODEL_FOLDER))
             client.log_artifacts(run.run_id, folder)
         for file in submission.files:
             client.log_artifact(run.run_id, str(file))
         with suppress(MlflowException):  # it exists
             client.create_registered_model(name, {"assay": "true"})
-        checks = "\n".join(f"- {check.name}: {check.message}" for check in result.verdict.checks)
         source = f"{run.artifact_uri}/{MODEL_FOLDER}"
         created = client.create_model_version(
-            name, source, run.run_id, version_tags, description=checks
+            name, source, run.run_id, version_tags, description=_description(result)
         )
         version = str(created.version)
+        with TemporaryDirectory() as folder:
+            Registration(name, int(version)).write(Path(folder))
+            client.log_artifacts(run.run_id, folder, f"{MODEL_FOLDER}/{DATA_FOLDER}")
         champion = _move_alias(store, name, version, submission.promotion)
     return {
         "name": name,
@@ -70,7 +73,7 @@ def _move_alias(store: Store, name: str, version: str, promotion: Promotion) -> 
 
 def _log_result(client: Any, run_id: str, result: EvaluationResult) -> None:
     baseline = {f"baseline_{name}": value for name, value in result.holdout.baseline.items()}
-    _log(client, run_id, result.parameters, result.holdout.metrics | baseline)
+    log(client, run_id, result.parameters, result.holdout.metrics | baseline)
     inputs = [_data(result.training.receipt["data"])]
     try:
         client.log_inputs(run_id, inputs)
@@ -84,45 +87,8 @@ def _log_trials(store: Store, experiment: str, parent: str, trials: pd.DataFrame
         tags = {"mlflow.parentRunId": parent, "state": trial.state, OWNER_TAG: store.owner}
         settings = json.loads(trial.settings) | {"family": trial.family}
         scores = {trial.metric: trial.value, "folds": trial.folds, "seconds": trial.seconds}
-        with _mlflow_run(store.client, experiment, trial.candidate, tags) as child:
-            _log(store.client, child.run_id, settings, scores)
-
-
-def _experiment(store: Store, name: str) -> str:
-    if not store.client.get_experiment_by_name(name):
-        location = None if store.uri else f"{embedded.artifact_root(store.folder)}/runs"
-        kind = {"mlflow.experimentKind": "custom_model_development"}
-        with suppress(MlflowException):  # another workspace was quicker
-            store.client.create_experiment(name, location, kind)
-    return str(store.client.get_experiment_by_name(name).experiment_id)
-
-
-@contextmanager
-def _mlflow_run(client: Any, experiment: str, title: str, tags: dict[str, str]) -> Iterator[Any]:
-    info, status = client.create_run(experiment, tags=tags, run_name=title).info, "KILLED"
-    try:
-        yield info
-        status = "FINISHED"
-    except Exception:
-        status = "FAILED"
-        raise
-    finally:
-        client.set_terminated(info.run_id, status)
-
-
-def _log(client: Any, run_id: str, settings: dict[str, Any], metrics: dict[str, float]) -> None:
-    flat = pd.json_normalize(settings, max_level=1).iloc[0].to_dict()
-    params = [
-        Param(re.sub(r"[^\w.\- ]", "_", key), str(value)[:MAX_PARAM_CHARACTERS])
-        for key, value in flat.items()
-    ]
-    now = int(1000 * time.time())
-    measured = [
-        Metric(key, float(value), timestamp=now, step=0)
-        for key, value in metrics.items()
-        if pd.notna(value)
-    ]
-    client.log_batch(run_id, measured, params)
+        with mlflow_run(store.client, experiment, trial.candidate, tags) as child:
+            log(store.client, child.run_id, settings, scores)
 
 
 def _data(facts: dict[str, Any]) -> DatasetInput:
@@ -136,13 +102,23 @@ def _data(facts: dict[str, Any]) -> DatasetInput:
     return DatasetInput(dataset, [InputTag("mlflow.data.context", "training")])
 
 
+def _description(result: EvaluationResult) -> str:
+    checks = [(check.name, check.message) for check in result.verdict.checks]
+    lines = [*ReportContext(result).summary.items(), *checks]
+    return "\n".join(f"- {label}: {text}" for label, text in lines)
+
+
 def _version_tags(result: EvaluationResult) -> dict[str, str]:
     metric, point = result.verdict.metric, result.model.operating_point
     failed = [check.name.lower() for check in result.verdict.checks if not check.passed]
-    return {
+    test = f"{metric} {figure(result.holdout.metrics[metric])}"
+    tags = {
         "table": result.archive.test.table.name,
         "model": result.training.selection.name,
-        "test": f"{metric} {figure(result.holdout.metrics[metric])}",
+        "test": f"{test} (before the refit on all rows)" if result.is_refitted else test,
         "threshold": f"{figure(point.threshold)} ({point.policy})" if point else "–",
         "gate": f"failed on {quoted(failed)}" if failed else "passed",
     }
+    if change := Succession.of(result).change:
+        tags["change"] = change
+    return tags

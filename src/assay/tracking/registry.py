@@ -17,7 +17,8 @@ import pandas as pd
 from assay.errors import AssayError, quoted, suggestion
 from assay.evaluation.training_archive import TrainingArchive
 from assay.model.model import Model
-from assay.model.model_file import FILE_NAME, load_model
+from assay.model.model_file import DATA_FOLDER, FILE_NAME, load_model
+from assay.model.registration import Registration
 from assay.parameters.trees import Tree
 from assay.parameters.versions import VersionSettings
 from assay.storage import archive
@@ -33,6 +34,11 @@ Version = Any  # MLflow's ModelVersion
 def registry_name(name: str) -> str:
     """Without the characters that have a meaning in `models:/name@alias` or in a search."""
     return re.sub(r"[/\\:@#?%'\"`]+", "_", name).strip(" .")[:200] or "model"
+
+
+def _registration(version: Version) -> Registration:
+    """From the registry itself, where a model can be renamed."""
+    return Registration(version.name, int(version.version))
 
 
 class Registry:
@@ -91,6 +97,12 @@ class Registry:
             )
         return versions[latest if which == "latest" else which]
 
+    def to_start_from(self, which: str) -> Version:
+        """For a new version. While there is no champion, the latest stands in."""
+        if which == CHAMPION:
+            return self.champion() or self.find("latest")
+        return self.find(which)
+
     @contextmanager
     def _fetched(self, version: Version, artifact: str) -> Iterator[Path]:
         with TemporaryDirectory() as folder:
@@ -108,10 +120,12 @@ class Registry:
                 raise AssayError(str(error).replace(path, described)) from error
 
     def load(self, version: Version) -> Model:
-        with self._fetched(version, f"{MODEL_FOLDER}/data/{FILE_NAME}") as path:
-            model = load_model(path)
+        with self._fetched(version, f"{MODEL_FOLDER}/{DATA_FOLDER}/{FILE_NAME}") as path:
+            model = replace(load_model(path), registration=_registration(version))
         if model.settings is None:
-            settings = VersionSettings.of(self._recorded_parameters(version), from_files={})
+            settings = VersionSettings.of(
+                self._recorded_parameters(version), from_files={}, from_flags={}
+            )
             model = replace(model, settings=settings)
         return model
 
@@ -133,6 +147,7 @@ class Registry:
             raise AssayError(f"{folder} already holds something. Export to a new or empty folder.")
         with self._fetched(version, MODEL_FOLDER) as path:
             shutil.copytree(path, folder, dirs_exist_ok=True)
+        _registration(version).write(folder / DATA_FOLDER)
         return folder
 
     def promote(self, version: Version) -> str:

@@ -5,11 +5,13 @@ from pathlib import Path
 
 from assay.evaluation.promotion import Promotion
 from assay.evaluation.result import EvaluationResult
+from assay.model.model import Model
 
 
 @dataclass(frozen=True)
 class Submission:
     name: str
+    model: Model
     result: EvaluationResult
     promotion: Promotion
     files: list[Path]

@@ -1,5 +1,7 @@
 """The candidates of each effort, and their shares of its budget."""
 
+from dataclasses import replace
+
 from assay.learning.planning import sizing
 from assay.learning.planning.allowance import Allowance
 from assay.learning.planning.budget import LEVELS, VERY_WIDE, budget
@@ -50,6 +52,24 @@ ROWS_PER_KEPT_COLUMN, MIN_KEPT_COLUMNS = 10, 100
 
 # A feature that orders the rows goes on beyond its range, where only a straight line follows it.
 TREND_SPEC = CandidateSpec("linear_trend", "linear", {"scaling": "standard"})
+
+
+# Under a time split: the half-life of a row's weight, as a share of the training rows. A line
+# needs fewer rows than a booster, so it can forget sooner.
+HALF_LIVES = {
+    "linear_recent": ("linear", 0.03),
+    "lightgbm_recent": ("lightgbm_random", 0.06),
+}
+
+
+def recent_versions(planned: list[CandidateSpec]) -> list[CandidateSpec]:
+    """Planned candidates once more, with weights that favour the latest rows."""
+    by_name = {spec.name: spec for spec in planned}
+    return [
+        replace(by_name[source].changed(half_life=half_life), name=name)
+        for name, (source, half_life) in HALF_LIVES.items()
+        if source in by_name
+    ]
 
 
 def plan(shape: TableShape, effort: Effort, time_limit: float | None = None) -> list[CandidateSpec]:

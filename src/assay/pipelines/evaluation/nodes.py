@@ -1,13 +1,16 @@
+import math
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
-from assay.evaluation import holdout, holdout_files
+from assay.evaluation import decisions, holdout, holdout_files
 from assay.evaluation.champion import Champion
 from assay.evaluation.explanation import Explanation, explain
 from assay.evaluation.gate import Verdict, judge
 from assay.evaluation.holdout import HoldoutResult
 from assay.evaluation.receipt import receipt
+from assay.evaluation.recording import track_record
 from assay.evaluation.requirements import check_settings
 from assay.evaluation.summary import TrainingSummary
 from assay.evaluation.training_archive import TrainingArchive
@@ -17,11 +20,13 @@ from assay.learning.fitter import FitLog, Fitter
 from assay.learning.learning_curves import LearningCurves, trace_curves
 from assay.learning.planning.budget import CURVE_SHARE, budget
 from assay.learning.predictor import Predictor
-from assay.learning.selection import Selection
+from assay.learning.selection import Selection, refit
 from assay.learning.training_data import TrainingData
 from assay.learning.tuning import TuningResult
 from assay.model.assembly import OutOfFold, assemble, set_threshold
 from assay.model.model import Model
+from assay.model.release import Refit, all_rows, having_learned
+from assay.model.track_record import TrackRecord
 from assay.parameters.sections import EvaluationSettings, ModellingSettings
 from assay.parameters.versions import RunSettings
 from assay.tables.checks.review import DataReview
@@ -45,6 +50,34 @@ def assemble_model(
     train: Subset, chosen: ScoredPredictor, predictor: Predictor, settings: RunSettings
 ) -> tuple[Model, OutOfFold]:
     return assemble(train, chosen.scores, predictor, settings.to_carry())
+
+
+def inherit_decisions(
+    model: Model, given: EvaluationSettings, champions: dict[str, Champion], run: RunSettings
+) -> tuple[Model, EvaluationSettings]:
+    name = registry_name(run.parameters.name or model.schema.target.name)
+    return decisions.for_a_new_model(model, given, champions.get(name), run)
+
+
+def refit_on_all_rows(
+    model: Model,
+    train: Subset,
+    test: Subset,
+    candidates: list[Candidate],
+    tuning: TuningResult,
+    is_wanted: bool,
+    fitter: Fitter,
+    seed: int,
+) -> Refit:
+    if not is_wanted:
+        return Refit()
+    rows = all_rows(train, test)
+    # A refit that the clock cut short would be neither the tested model nor the promised one.
+    unhurried = replace(fitter, deadline=math.inf)
+    predictor, _ = refit(
+        TrainingData.of(rows), model.predictor, candidates + tuning.best, unhurried, seed
+    )
+    return Refit(having_learned(model, rows, predictor))
 
 
 def explain_model(train: Subset, chosen: ScoredPredictor, model: Model) -> Explanation:
@@ -114,15 +147,25 @@ def tabulate_test(
     )
 
 
+def record_performance(
+    model: Model, held: OutOfFold, test: Subset, result: HoldoutResult
+) -> TrackRecord:
+    return track_record(model, held, test, result)
+
+
 def apply_gate(
     model: Model,
     training: TrainingSummary,
+    held: OutOfFold,
     test: Subset,
     result: HoldoutResult,
+    record: TrackRecord,
     settings: EvaluationSettings,
 ) -> Verdict:
-    return judge(model, training, test, result, settings)
+    return judge(model, training, held, test, result, record, settings)
 
 
-def archive_training(training: TrainingSummary, held: OutOfFold, test: Subset) -> TrainingArchive:
-    return TrainingArchive(training, held, test)
+def archive_training(
+    training: TrainingSummary, held: OutOfFold, test: Subset, model: Model, refitted: Refit
+) -> TrainingArchive:
+    return TrainingArchive(training, held, test, tested=model if refitted.model else None)

@@ -16,14 +16,33 @@ def _finish_training() -> Pipeline:
             step(
                 nodes.check_requirements,
                 ["train_rows", "policy", "params:evaluation"],
-                "evaluation_settings",
+                "given_evaluation_settings",
             ),
             step(
                 nodes.assemble_model,
                 ["train_rows", "chosen", "predictor", "run_settings"],
-                ["unfinished_model", "out_of_fold"],
+                ["assembled_model", "out_of_fold"],
             ),
-            step(nodes.explain_model, ["train_rows", "chosen", "unfinished_model"], "explanation"),
+            step(
+                nodes.inherit_decisions,
+                ["assembled_model", "given_evaluation_settings", "champions", "run_settings"],
+                ["unfinished_model", "evaluation_settings"],
+            ),
+            step(
+                nodes.refit_on_all_rows,
+                [
+                    "unfinished_model",
+                    "train_rows",
+                    "test_rows",
+                    "candidates",
+                    "tuning_result",
+                    "params:ensembles.refit_all",
+                    "fitter",
+                    "params:seed",
+                ],
+                "refit",
+            ),
+            step(nodes.explain_model, ["train_rows", "chosen", "assembled_model"], "explanation"),
             step(
                 nodes.trace_learning_curves,
                 ["train_rows", "candidates", "params:modelling", "fitter", "params:seed"],
@@ -71,10 +90,27 @@ def _decide_and_test() -> Pipeline:
                 ["holdout_metrics", "baseline_holdout", "holdout_input", "holdout_predictions"],
             ),
             step(
+                nodes.record_performance,
+                ["model", "out_of_fold", "test_rows", "test_result"],
+                "track_record",
+            ),
+            step(
                 nodes.apply_gate,
-                ["model", "training_summary", "test_rows", "test_result", "evaluation_settings"],
+                [
+                    "model",
+                    "training_summary",
+                    "out_of_fold",
+                    "test_rows",
+                    "test_result",
+                    "track_record",
+                    "evaluation_settings",
+                ],
                 "verdict",
             ),
-            step(nodes.archive_training, ["training_summary", "out_of_fold", "test_rows"], "study"),
+            step(
+                nodes.archive_training,
+                ["training_summary", "out_of_fold", "test_rows", "unfinished_model", "refit"],
+                "study",
+            ),
         ]
     )

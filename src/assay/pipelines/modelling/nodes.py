@@ -2,7 +2,7 @@ from assay.learning.candidates import Candidate
 from assay.learning.families.family import History
 from assay.learning.fitter import FitLog, Fitter
 from assay.learning.planning.budget import budget
-from assay.learning.planning.portfolio import TREND_SPEC, plan
+from assay.learning.planning.portfolio import TREND_SPEC, plan, recent_versions
 from assay.learning.specs import BASELINE_SPEC, CandidateSpec, named_specs, with_shared_settings
 from assay.learning.training_data import TrainingData
 from assay.parameters.sections import ModellingSettings
@@ -22,6 +22,8 @@ def plan_candidates(
 ) -> tuple[list[CandidateSpec], FitLog]:
     shape, effort = TrainingData.of(train).shape, settings.effort
     planned = [] if settings.candidates else plan(shape, effort, time_limit)
+    if train.ordered:
+        planned += recent_versions(planned)
     if planned and train.table.schema.clock:
         planned.append(TREND_SPEC)
     share = budget(shape, effort, time_limit) / budget(shape, effort)

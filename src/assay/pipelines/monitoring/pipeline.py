@@ -1,17 +1,17 @@
 from kedro.pipeline import Pipeline
 
 from assay.pipelines.monitoring import nodes
-from assay.pipelines.wiring import step
+from assay.pipelines.wiring import TAKES_PATHS, step
+
+FILES = ["monitor_page", "monitor_summary"]
 
 
 def create_pipeline() -> Pipeline:
     return Pipeline(
         [
-            step(
-                nodes.compare_with_training,
-                ["model_in_use", "monitored_rows", "run_settings"],
-                "drift",
-            ),
-            step(nodes.write_monitor_report, ["drift"], ["monitor_page", "monitor_summary"]),
+            step(nodes.check_new_rows, ["model_in_use", "monitored_rows", "run_settings"], "check"),
+            step(nodes.write_monitor_report, ["check", "earlier_checks"], FILES),
+            step(nodes.gather_check_files, FILES, "check_files", tags=[TAKES_PATHS]),
+            step(nodes.record_check, ["check", "check_files"], "recorded_check"),
         ]
     )

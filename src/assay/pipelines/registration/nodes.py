@@ -10,7 +10,10 @@ from assay.evaluation.promotion import Promotion, promotion_for
 from assay.evaluation.result import EvaluationResult
 from assay.evaluation.training_archive import TrainingArchive
 from assay.model.model import Model
+from assay.model.release import Refit, released
+from assay.model.track_record import TrackRecord
 from assay.report.context import ReportContext
+from assay.report.succession import Succession
 from assay.tracking.registry import registry_name
 from assay.tracking.submission import Submission
 
@@ -33,12 +36,19 @@ def decide_promotion(verdict: Verdict, holdout: HoldoutResult) -> Promotion:
     return promotion_for(verdict, holdout)
 
 
+def release_model(tested: Model, refit: Refit, record: TrackRecord) -> Model:
+    return released(tested, refit, record)
+
+
 def register_version(
-    result: EvaluationResult, promotion: Promotion, files: list[Path], name: str | None
+    model: Model,
+    result: EvaluationResult,
+    promotion: Promotion,
+    files: list[Path],
+    name: str | None,
 ) -> Submission:
-    return Submission(
-        registry_name(name or result.training.receipt["name"]), result, promotion, files
-    )
+    name = registry_name(name or result.training.receipt["name"])
+    return Submission(name, model, result, promotion, files)
 
 
 def write_run_meta(result: EvaluationResult, registered: dict[str, Any]) -> dict[str, Any]:
@@ -53,6 +63,8 @@ def write_run_meta(result: EvaluationResult, registered: dict[str, Any]) -> dict
         "metrics": result.holdout.metrics,
         "baseline_metrics": result.holdout.baseline,
         "test_rows": {"identity": result.holdout.identity, "uses": result.holdout.uses},
+        "refitted_on_test_rows": result.is_refitted,
+        "comparison": Succession.of(result).as_json(),
         "gate": [asdict(check) for check in result.verdict.checks],
         "findings": [asdict(finding) for finding in result.verdict.findings],
         "summary": ReportContext(result).summary,

@@ -21,8 +21,10 @@ def interpret_result(
     return ReportContext(EvaluationResult(model, archive, thresholds, holdout, verdict))
 
 
-def tabulate_errors_and_importance(context: ReportContext) -> tuple[pd.DataFrame, pd.DataFrame]:
-    return context.slices, context.training.explanation.importance
+def tabulate_errors_and_importance(
+    context: ReportContext,
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    return context.slices, context.error_by_period, context.training.explanation.importance
 
 
 def draw_figures(context: ReportContext) -> dict[str, Figure]:

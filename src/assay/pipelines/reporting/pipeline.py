@@ -15,7 +15,7 @@ def create_pipeline() -> Pipeline:
             step(
                 nodes.tabulate_errors_and_importance,
                 ["report_context"],
-                ["error_slices", "importance"],
+                ["error_slices", "error_by_period", "importance"],
             ),
             step(nodes.draw_figures, ["report_context"], "figures"),
             step(

@@ -8,13 +8,13 @@ def create_pipeline() -> Pipeline:
     return Pipeline(
         [
             step(
-                nodes.recall_champion,
-                ["champion_archive"],
-                ["champion_model", "training_summary", "out_of_fold", "champion_test_rows"],
+                nodes.recall_version,
+                ["version_archive"],
+                ["version_model", "refit", "training_summary", "out_of_fold", "version_test_rows"],
             ),
             step(
                 nodes.inherit_settings,
-                ["champion_model", "run_settings"],
+                ["version_model", "training_summary", "champions", "run_settings"],
                 ["unfinished_model", "evaluation_settings"],
             ),
             step(

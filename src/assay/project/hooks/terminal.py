@@ -49,7 +49,9 @@ class Terminal:
             case "predictions":
                 file = self.catalog[dataset_name]
                 self._say(terminal_text.notes(file.notes))
-                self._say(terminal_text.predicted(file.rows, file.flagged, file.filepath))
+                self._say(
+                    terminal_text.predicted(file.rows, file.flagged, file.audited, file.filepath)
+                )
             case "monitor_summary":
                 self._say(terminal_text.monitored(data, self.catalog[dataset_name].filepath.parent))
 

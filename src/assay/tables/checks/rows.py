@@ -46,7 +46,7 @@ def _excluded(split: Split) -> Iterator[Finding]:
 
 def _identifiers(train: Subset) -> Iterator[Finding]:
     schema, rows = train.table.schema, train.table.rows
-    found = [column.name for column in schema.with_role("id") if column.reason != AS_ASKED]
+    found = [column.name for column in schema.with_role("id") if not column.is_decided]
     if found:
         message = (
             f"Nearly every row has its own {quoted(found)}. IDs are passed through to predictions "
@@ -64,7 +64,7 @@ def _identifiers(train: Subset) -> Iterator[Finding]:
             "learn the order of the records. Use --id instead of --keep."
         )
         yield Finding("id_as_feature", message, used)
-    unusable = [column for column in schema.with_role("unusable") if column.reason != AS_ASKED]
+    unusable = [column for column in schema.with_role("unusable") if not column.is_decided]
     if unusable:
         listed = "; ".join(f'"{column.name}" ({column.reason})' for column in unusable[:MAX_NAMED])
         if len(unusable) > MAX_NAMED:

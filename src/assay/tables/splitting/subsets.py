@@ -9,6 +9,7 @@ import pandas as pd
 
 from assay.storage import stored
 from assay.tables.findings import Finding
+from assay.tables.typing.roles import moments_of
 from assay.tables.typing.typed_table import TypedTable
 
 NEVER = -1  # the fold of a row that validates no model
@@ -34,6 +35,15 @@ class Subset:
     @cached_property
     def folds(self) -> list[Fold]:
         return fold_rows(self.fold, self.ordered)
+
+    @cached_property
+    def earliest_first(self) -> np.ndarray:
+        """The rows' indices by time, or else as they stand in the file."""
+        rows, time = self.table.rows, self.table.schema.time
+        if self.ordered and time:
+            return np.argsort(moments_of(rows[time]), kind="stable")
+        # Under a time split the units are periods, and are numbered in order.
+        return np.lexsort([rows.index, self.units * self.ordered])
 
     def take(self, indices: np.ndarray) -> "Subset":
         return Subset(

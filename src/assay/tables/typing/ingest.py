@@ -13,8 +13,8 @@ from assay.tables.typing.cells import as_text, infer_kind
 from assay.tables.typing.converter import ColumnConverter
 from assay.tables.typing.dates import has_times_of_day, looks_like_times_of_day, read_times_of_day
 from assay.tables.typing.derived import derive
-from assay.tables.typing.roles import Decision, infer_roles, named_roles
-from assay.tables.typing.schema import AS_ASKED, Column, Kind, Role, Schema
+from assay.tables.typing.roles import Decision, earlier_roles, infer_roles, named_roles
+from assay.tables.typing.schema import AS_ASKED, AS_BEFORE, Column, Kind, Role, Schema
 from assay.tables.typing.targets import Target, define_target, target_kind
 from assay.tables.typing.typed_table import TypedTable
 from assay.text.names import find_column, label_key, match_headers
@@ -30,6 +30,10 @@ def ingest(
         raise AssayError(f"Name the target with --target. {table.name} has {listed}.")
     target_name = find_column(settings.target, headers, table.name, "--target")
     named = named_roles(settings, target_name, headers, table.name)
+    earlier = earlier_roles(settings, named, headers)
+    decided: dict[str, Decision] = {name: (role, AS_ASKED) for name, role in named.items()}
+    decided |= {name: (role, AS_BEFORE) for name, role in earlier.items()}
+    named |= earlier
     kinds = _column_kinds(table, target_name, named, settings)
     clocks = _clock_columns(table, kinds, named)
     kinds |= dict.fromkeys(clocks, "category")
@@ -37,7 +41,6 @@ def ingest(
     files = [table] if test is None else [table, _aligned(test, headers)]
     converter = ColumnConverter(files, reading, kinds, _named_codes(table, named, settings))
     typed = converter.typed_columns(kinds)
-    decided: dict[str, Decision] = {name: (role, AS_ASKED) for name, role in named.items()}
     for name, date in clocks.items():
         typed[date] = typed[date].dt.normalize() + read_times_of_day(converter.cells(name))
         decided[name] = ("unusable", f'it is the clock of "{date}"')

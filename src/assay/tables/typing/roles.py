@@ -8,7 +8,7 @@ from assay.parameters.sections import IngestionSettings
 from assay.tables import patterns
 from assay.tables.typing.schema import Kind, Role
 from assay.text import hints
-from assay.text.names import find_column, words
+from assay.text.names import find_column, match_headers, words
 
 Decision = tuple[Role, str]
 
@@ -46,6 +46,19 @@ def named_roles(
     return roles
 
 
+def earlier_roles(
+    settings: IngestionSettings, named: dict[str, Role], headers: list[str]
+) -> dict[str, Role]:
+    """Those of the columns that the table still has, and that no flag speaks about."""
+    found = match_headers(settings.earlier_roles, headers)
+    overruled = {"group": settings.group, "time": settings.time}
+    return {
+        found[name]: role
+        for name, role in settings.earlier_roles.items()
+        if name in found and found[name] not in named and overruled.get(role) is None
+    }
+
+
 def infer_roles(
     typed: dict[str, pd.Series],
     kinds: dict[str, Kind],
@@ -56,7 +69,8 @@ def infer_roles(
     decisions = dict(decided)
     distinct = {name: count_distinct(typed[name]) for name in typed if name not in decided}
     dates = [name for name in distinct if kinds[name] == "date" and distinct[name] > 1]
-    if dates and settings.time is None:
+    taken = {role for role, _ in decided.values()}
+    if dates and settings.time is None and "time" not in taken:
         chosen = max(dates, key=lambda name: _claim_to_be_the_time(typed[name], distinct[name]))
         decisions[chosen] = ("time", "it holds dates")
     time = next((name for name, (role, _) in decisions.items() if role == "time"), None)
@@ -67,13 +81,15 @@ def infer_roles(
         and (rank := _group_rank(name)) is not None
         and _holds_groups(name, typed[name], distinct[name], typed[time] if time else None)
     }
-    if ranks and settings.group is None:
+    if ranks and settings.group is None and "group" not in taken:
         group = min(ranks, key=lambda name: ranks[name])
         decisions[group] = ("group", f"its name and its {distinct[group]:,} repeated values")
-    return {
-        name: decisions.get(name) or _plain_role(name, values, kinds[name], distinct[name])
-        for name, values in typed.items()
-    }
+    for name in distinct.keys() - decisions.keys():
+        decisions[name] = _plain_role(name, typed[name], kinds[name], distinct[name])
+        # Whatever feeds the champion must be able to feed its successor.
+        if settings.earlier_roles and decisions[name][0] == "feature":
+            decisions[name] = ("unusable", "the champion does not use it; --keep adds it")
+    return {name: decisions[name] for name in typed}
 
 
 def moments_of(values: pd.Series) -> np.ndarray:

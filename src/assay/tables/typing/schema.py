@@ -17,6 +17,7 @@ from assay.tasks import TASKS
 from assay.tasks.base import Task
 from assay.tasks.labels import NO_LABELS, YES_LABELS
 from assay.text.names import GAPS, POSSIBLE_GAPS, label_key, match_headers, tidy
+from assay.text.wording import short_figure
 
 Kind = Literal["number", "category", "date", "text"]
 Role = Literal["feature", "id", "group", "time", "target", "unusable"]
@@ -25,6 +26,7 @@ LabelType = Literal["text", "boolean", "number"]
 
 UNSEEN = -1.0
 AS_ASKED = "as asked"  # the reason for a role that the user gave
+AS_BEFORE = "as before"  # and for one that a retraining took over
 
 
 @stored("Column")
@@ -39,6 +41,11 @@ class Column:
     tolerated: list[str] = field(default_factory=list)
     formula: str | None = None
     gap_codes: list[float] = field(default_factory=list)
+
+    @property
+    def is_decided(self) -> bool:
+        """Whether its role was given, by the user or the champion, and not inferred."""
+        return self.reason in (AS_ASKED, AS_BEFORE)
 
     @cached_property
     def _code_of_key(self) -> dict[str, float]:
@@ -56,7 +63,7 @@ class Column:
         if np.isnan(value):
             return "empty"
         if self.kind == "number":
-            return f"{value:,.0f}" if 1000 <= abs(value) < 1e9 else f"{value:.4g}"
+            return short_figure(value)
         return self.levels[int(value)] if value != UNSEEN else "a new category"
 
 

@@ -1,0 +1,94 @@
+"""The gate's last question: whether the champion would serve the plant better."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from assay.evaluation.champion import ChampionComparison, LabelDoubt
+from assay.evaluation.checks import Check
+from assay.evaluation.decisions import has_same_policy
+from assay.parameters.sections import EvaluationSettings
+from assay.statistics.bootstrap import clearly_worse
+from assay.text.wording import figure, metric_title
+from assay.thresholds.policy import DEFAULT_POLICY, Policy
+
+NAME = "No worse than the champion"
+AT_THE_THRESHOLD = ("accuracy", "precision", "recall", "f1")
+
+
+class Aim(NamedTuple):
+    """What a policy makes the most of. Two thresholds always differ a little, hence the margin."""
+
+    figure: str
+    margin: float
+
+
+AIMS = {
+    "cost": Aim("cost", 0.05),
+    "recall": Aim("review_share", 0.1),
+    "precision": Aim("recall", 0.05),
+    "capacity": Aim("recall", 0.05),
+    DEFAULT_POLICY: Aim("f1", 0.05),
+    "fixed": Aim("f1", 0.05),
+}
+DOUBTS: dict[LabelDoubt, str] = {
+    "reversed": "runs against the labels, as if they had been swapped",
+    "unexplained": "has lost most of its skill, and this model has not won it back",
+}
+
+
+def against_the_champion(
+    comparison: ChampionComparison | None, metrics: list[str], settings: EvaluationSettings
+) -> Iterator[Check]:
+    if comparison is None:
+        return
+    champion = f"the champion (version {comparison.version})"
+    if comparison.obstacle:
+        message = (
+            f"It cannot be compared with {champion}: {comparison.obstacle}. Train it under "
+            "another --name, or use `assay promote` if it should take over."
+        )
+        yield Check(NAME, False, message)
+        return
+    if comparison.same_scores:
+        yield Check(NAME, True, f"It gives the same scores as {champion}.")
+        return
+    rows = f"On {comparison.rows:,} test rows that are new to {champion}"
+    if comparison.label_doubt:
+        message = (
+            f"{rows}, the champion {DOUBTS[comparison.label_doubt]}. Check those rows' labels. If "
+            "they are right, the process has changed: retrain on more recent rows, or use "
+            "`assay promote`."
+        )
+        yield Check("The new labels are credible", False, message)
+    aims = _aims(comparison, metrics, settings)
+    worse = [aim for aim in aims if _falls_short(comparison, aim)]
+    figures = ", and its ".join(_side_by_side(comparison, aim.figure) for aim in worse or aims)
+    message = f"{rows}, its {figures}."
+    if worse:
+        message += " That is worse beyond chance: look at what changed in the data or settings."
+    yield Check(NAME, not worse, message)
+
+
+def _aims(
+    comparison: ChampionComparison, metrics: list[str], settings: EvaluationSettings
+) -> list[Aim]:
+    if comparison.policy is None:
+        return [Aim(metric, 0) for metric in metrics]
+    # Another policy is the user's choice, and a broken promise makes a champion look too good.
+    if not has_same_policy(settings.model_dump(), comparison.settings) or (
+        comparison.breaks_its_promise
+    ):
+        return [Aim(metric, 0) for metric in metrics if metric not in AT_THE_THRESHOLD]
+    aim = AIMS[Policy.parse(settings.threshold).kind]
+    return [*(Aim(metric, 0) for metric in metrics if metric != aim.figure), aim]
+
+
+def _falls_short(comparison: ChampionComparison, aim: Aim) -> bool:
+    ours, theirs = comparison.ours[aim.figure], comparison.theirs[aim.figure]
+    matters = abs(ours - theirs) >= aim.margin * abs(theirs)
+    return matters and clearly_worse(aim.figure, comparison.differences[aim.figure])
+
+
+def _side_by_side(comparison: ChampionComparison, name: str) -> str:
+    ours, theirs = comparison.ours[name], comparison.theirs[name]
+    return f"{metric_title(name)} is {figure(ours)} against the champion's {figure(theirs)}"

@@ -1,0 +1,89 @@
+"""The gate's questions about the decision: whether the flags are worth acting on as promised."""
+
+from collections.abc import Iterator
+
+from assay.evaluation.checks import Check
+from assay.evaluation.holdout import HoldoutResult
+from assay.model.limits import Limit
+from assay.model.track_record import TrackRecord
+from assay.statistics.bootstrap import Estimate
+from assay.text.wording import counted, figure
+from assay.thresholds.choice import OperatingPoint
+
+MOVED = "The process may have moved: retrain on recent rows"
+
+
+def at_the_threshold(
+    point: OperatingPoint | None, holdout: HoldoutResult, record: TrackRecord, unit: str
+) -> Iterator[Check]:
+    if point is None:
+        return
+    yield _beats_random_flags(holdout)
+    if point.shortfall:
+        yield Check("Threshold policy", False, point.shortfall)
+    elif point.policy.kind == "cost":
+        yield _pays(point, holdout, unit)
+    elif promise := Limit.promised(point, record):
+        yield _promise_holds(point, promise, holdout.plant[promise.figure])
+
+
+def _beats_random_flags(holdout: HoldoutResult) -> Check:
+    test = holdout.metrics
+    passed = holdout.plant["informedness"].low > 0
+    message = (
+        f"It flags {test['tp']:,.0f} of {counted(test['tp'] + test['fn'], 'defect')} and "
+        f"{test['false_call_rate']:.1%} of the other test rows"
+    )
+    if passed:
+        message += ", which is more than chance."
+    else:
+        message += (
+            ", which flagging at random could do too. Choose another threshold with "
+            "`assay threshold`, or test on more defects."
+        )
+    return Check("Beats flagging at random", passed, message)
+
+
+def _pays(point: OperatingPoint, holdout: HoldoutResult, unit: str) -> Check:
+    name, plant = "Pays for itself", holdout.plant
+    rate, cost = plant["defect_rate"].value, plant["cost"].value
+    without = point.policy.cost_without_a_model(rate)
+    cheapest = min(without, key=without.__getitem__)
+    figures = (
+        f"On the test rows it costs {figure(1000 * cost)} for {counted(1000, unit)}, against "
+        f"{figure(1000 * without[cheapest])} for {cheapest}."
+    )
+    if cost >= without[cheapest]:
+        return Check(name, False, f"{figures} At these costs, the plant is better off without it.")
+    if (in_all := plant["cost_with_unfamiliar"].value) >= without[cheapest]:
+        message = (
+            f"{figures} But {plant['unfamiliar_share'].value:.1%} of the rows are unfamiliar and "
+            f"go to review too, which makes it {figure(1000 * in_all)}. {MOVED}."
+        )
+        return Check(name, False, message)
+    # However many defects were caught, the next may be missed: by symmetry, one in n + 1 is.
+    seen = point.defects + holdout.metrics["tp"] + holdout.metrics["fn"]
+    at_least = rate / (seen + 1)
+    false_calls = (1 - rate) * holdout.metrics["false_call_rate"]
+    if point.policy.cost(missed=at_least, false_calls=false_calls) >= without[cheapest]:
+        message = (
+            f"{figures} But one miss in {counted(seen + 1, 'defect')} would undo that, and no "
+            "more have been seen. Collect more defects, and review everything until then."
+        )
+        return Check(name, False, message)
+    return Check(name, True, figures)
+
+
+def _promise_holds(point: OperatingPoint, promise: Limit, tested: Estimate) -> Check:
+    (goal,) = point.policy.figures
+    if point.policy.kind == "capacity":
+        words, remedy = f"a capacity of {goal:.1%}", "allow more reviews"
+        found = f"send {tested.value:.1%} to review"
+    else:
+        words = f"a {promise.figure} of {goal:.4g}, promised with {point.confidence:.0%} confidence"
+        found, remedy = f"allow at most {figure(tested.high)}", "promise less"
+    if promise.is_contradicted_by(tested):
+        message = f"The test rows {found}, which contradicts {words}. {MOVED}, or {remedy}."
+        return Check("Promise holds", False, message)
+    message = f"The test rows agree with {words} while the process stays as it is."
+    return Check("Promise holds", True, message)

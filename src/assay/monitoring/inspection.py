@@ -1,0 +1,158 @@
+"""Which parts were inspected, and so what their labels can say about the others.
+
+A plant that trusts its model inspects what the model flags. Those labels hold no miss, so taken
+as they are, they show a perfect recall.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from assay.monitoring.rows import MonitoredRows
+from assay.statistics.bootstrap import proportion
+from assay.tasks.labels import NO_LABELS, YES_LABELS
+from assay.text.names import label_key, match_headers
+
+# none: no labels. even: they do not depend on the model. audited: they do, but a random sample
+# speaks for the rest. selective: they do, and nothing speaks for the rest.
+Coverage = Literal["none", "even", "audited", "selective"]
+
+RISK = 0.001
+UNEVEN_RATIO = 2  # between the shares of two kinds of row that have a label
+# Finding none of this many expected escapes has a chance of 1%.
+EXPECTED_ESCAPES = 4.6
+LOTTERY_RISK = 1e-6
+
+HOW_TO_AUDIT = (
+    "To measure the rest, inspect a random share of them, as `assay predict --audit 0.02` marks, "
+    'and keep its "audit" column in this table.'
+)
+ONLY_SOME_INSPECTED = (
+    "Which parts have a label depends on the model's decision, so only what those parts show is "
+    f"given. {HOW_TO_AUDIT}"
+)
+PASSED_UNSEEN = (
+    "No defect is recorded among the parts that skipped review, although this model misses some. "
+    "So they count as not inspected."
+)
+ONLY_INSPECTED_LISTED = (
+    "The table seems to hold only the parts that were inspected, so it is not checked for drift. "
+    "Add the other parts, with an empty label."
+)
+
+
+@dataclass(frozen=True)
+class Inspection:
+    coverage: Coverage
+    sent: np.ndarray  # to review
+    # The rows whose labels count, and for how many rows each of all rows stands.
+    counted: np.ndarray
+    stands_for: np.ndarray
+    is_excerpt: bool  # the table lacks the parts that were not inspected
+    notes: list[str]
+
+
+def find_inspection(rows: MonitoredRows) -> Inspection:
+    model, labelled = rows.model, ~np.isnan(rows.y)
+    # An earlier version may have scored these parts, so the table's own marks come first.
+    sent = _marks(rows, "review")
+    if sent is None:
+        sent = model.needs_review(rows.decided, rows.unfamiliar)
+    kinds = model.task.strata(rows.decided)
+
+    def found(
+        coverage: Coverage, counted: np.ndarray, notes: list[str], is_excerpt: bool = False
+    ) -> Inspection:
+        weights = _weights(2 * kinds + sent, counted)
+        return Inspection(coverage, sent, counted, weights, is_excerpt, notes)
+
+    if not labelled.any():
+        return found("none", labelled, [])
+    audited = _audited(rows, labelled & ~sent, sent)
+    inspected = labelled & (sent | audited)
+    if _is_an_excerpt(rows, inspected):
+        return found("selective", inspected, [ONLY_INSPECTED_LISTED], is_excerpt=True)
+    notes = []
+    if _passed_unseen(rows, labelled & ~inspected, audited):
+        labelled, notes = inspected, [PASSED_UNSEEN]
+    elif _is_even(labelled, sent if model.operating_point else kinds):
+        return found("even", labelled, [])
+    if audited.any() and (labelled[sent].any() or not model.operating_point):
+        return found("audited", inspected, notes)
+    # Flagged parts may be scrapped unseen, while all others are tested further on.
+    are_others_known = (~sent).any() and labelled[~sent].mean() > 1 / UNEVEN_RATIO
+    counted = labelled & ~sent if are_others_known else inspected
+    return found("selective", counted, [*notes, ONLY_SOME_INSPECTED])
+
+
+def _marks(rows: MonitoredRows, name: str) -> np.ndarray | None:
+    """A column that `assay predict` wrote, if the table has kept it."""
+    cells, own = rows.table.cells, [column.name for column in rows.model.schema.columns]
+    header = match_headers([name], cells.columns).get(name)
+    if header is None or match_headers([name], own):
+        return None
+    indices, values = pd.factorize(cells[header])
+    keys = [label_key(value) for value in values]
+    if not keys or not set(keys) <= YES_LABELS | NO_LABELS | {""}:
+        return None
+    # pandas gives a gap the index -1, which takes the last entry.
+    return np.array([*(key in YES_LABELS for key in keys), False])[indices]
+
+
+def _audited(rows: MonitoredRows, seen: np.ndarray, sent: np.ndarray) -> np.ndarray:
+    """Of the parts that were seen without being sent, those that were drawn at random."""
+    if (marked := _marks(rows, "audit")) is not None:
+        return marked & seen
+    if not seen.any():
+        return seen
+    # Without its column, an audit shows in that the lowest lottery numbers have the labels.
+    numbers = rows.model.audit_lottery(rows.table, rows.x)
+    lowest_first = np.flatnonzero(~sent)[np.argsort(numbers[~sent])]
+    drawn = lowest_first[: np.argmax(np.cumsum(np.where(seen[lowest_first], 1, -1))) + 1]
+    chance = stats.binom.sf(seen[drawn].sum() - 1, seen.sum(), numbers[drawn[-1]])
+    return seen & (numbers <= numbers[drawn[-1]]) & (chance < LOTTERY_RISK)
+
+
+def _is_an_excerpt(rows: MonitoredRows, inspected: np.ndarray) -> bool:
+    model = rows.model
+    if not (model.operating_point and inspected.all() and (flagged := rows.decided == 1).any()):
+        return False
+    if model.record is None:
+        return bool(flagged.all())
+    precision = proportion(rows.y[flagged].sum(), flagged.sum())
+    return model.record.could_be_a_selection(rows.workload["review_share"].value, precision)
+
+
+def _passed_unseen(rows: MonitoredRows, others: np.ndarray, audited: np.ndarray) -> bool:
+    """Many systems record a part as good unless somebody finds a fault."""
+    record = rows.model.record
+    if not (rows.model.operating_point and others.any()) or rows.y[others].any():
+        return False
+    expected = rows.y[audited].mean() * others.sum() if audited.any() else 0
+    if record:
+        recall = record.widest("recall")[1]
+        caught = np.nansum(rows.y[rows.decided == 1])
+        expected = max(expected, caught * (1 - recall) / max(recall, 1e-9))
+    return bool(expected > EXPECTED_ESCAPES)
+
+
+def _is_even(labelled: np.ndarray, kinds: np.ndarray) -> bool:
+    """Whether no kind of row has far fewer labels than another, beyond chance."""
+    counts = pd.Series(labelled).groupby(kinds).agg(["sum", "size"])
+    shares = counts["sum"] / counts["size"]
+    fullest = counts.loc[shares.idxmax()]
+    for labels, size in counts[shares < shares.max() / UNEVEN_RATIO].to_numpy():
+        table = [[labels, size - labels], [fullest["sum"], fullest["size"] - fullest["sum"]]]
+        if stats.fisher_exact(table).pvalue < RISK:
+            return False
+    return True
+
+
+def _weights(strata: np.ndarray, counted: np.ndarray) -> np.ndarray:
+    """Each row that counts stands for an equal share of its stratum."""
+    strata = pd.factorize(strata)[0]
+    sizes, labels = np.bincount(strata), np.bincount(strata, counted)
+    return np.where(counted, (sizes / np.maximum(labels, 1))[strata], 0)

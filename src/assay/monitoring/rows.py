@@ -1,0 +1,79 @@
+"""The rows under watch, with all that the model makes of them."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from assay.errors import AssayError, quoted
+from assay.model.model import Model
+from assay.model.plant_figures import WORKLOAD, PlantFigures
+from assay.monitoring.periods import RowStructure, find_structure
+from assay.parameters.sections import ReadingSettings
+from assay.statistics.bootstrap import Bootstrap, Estimate, Predictions
+from assay.tables.formats.layout import RawTable
+from assay.tables.typing.schema import UNSEEN, Column
+from assay.text.names import match_headers
+
+
+@dataclass(frozen=True)
+class MonitoredRows:
+    model: Model
+    table: RawTable
+    x: np.ndarray
+    y: np.ndarray  # NaN where there is no label
+    scores: np.ndarray
+    unfamiliar: np.ndarray
+    structure: RowStructure
+
+    @classmethod
+    def of(cls, model: Model, table: RawTable, reading: ReadingSettings) -> Self:
+        schema = model.schema
+        x = schema.matrix(table, reading.decimal)
+        if not len(x):
+            raise AssayError(f"{table.name} has no rows to monitor. Give a table with rows.")
+        _refuse_unknown_labels(schema.target, table)
+        y, structure = (
+            schema.targets(table, reading.decimal),
+            find_structure(schema, table, reading),
+        )
+        return cls(model, table, x, y, model.scores(x), model.novelty(x), structure)
+
+    @cached_property
+    def decided(self) -> np.ndarray:
+        return self.model.task.decide(self.scores, self.model.threshold)
+
+    @property
+    def predictions(self) -> Predictions:
+        return Predictions(self.scores, self.model.threshold, self.unfamiliar)
+
+    @property
+    def plant_figures(self) -> PlantFigures:
+        """These rows are production, so their own defect rate counts."""
+        point = self.model.operating_point
+        return PlantFigures(point and replace(point, given_rate=None), self.model.intervals)
+
+    @cached_property
+    def workload(self) -> dict[str, Estimate]:
+        any_labels = np.zeros(len(self.x))
+        estimates = Bootstrap(
+            self.model.task,
+            any_labels,
+            self.structure.units,
+            self.predictions,
+            measure=self.plant_figures,
+        ).estimates()
+        return {name: estimates[name] for name in WORKLOAD if name in estimates}
+
+
+def _refuse_unknown_labels(target: Column, table: RawTable) -> None:
+    header = match_headers([target.name], table.cells.columns).get(target.name)
+    if header is None or not target.levels:
+        return
+    labels = table.cells[header]
+    if len(unknown := labels[target.codes(labels) == UNSEEN].unique()):
+        raise AssayError(
+            f'"{header}" in {table.name} has {quoted(unknown)}, and the model knows '
+            f"{quoted(target.levels)}. Spell them so, or leave those cells empty."
+        )
