@@ -1,28 +1,24 @@
 """Comparing a new model with the champion, on the test rows that neither has learned from."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
 from assay.errors import AssayError
+from assay.evaluation.label_doubts import LabelDoubt, lost_skill, selection
 from assay.model.limits import Limit
 from assay.model.model import Model
 from assay.model.plant_figures import PlantFigures
-from assay.model.usual_skill import KEPT_SHARE, UsualSkill
+from assay.model.usual_skill import UsualSkill
 from assay.statistics.bootstrap import Bootstrap, Interval, Predictions
 from assay.storage import stored
+from assay.tables.checks.review import DataReview
 from assay.tables.formats.layout import RawTable
 from assay.tables.splitting.subsets import Subset
-from assay.tasks.metrics import correlation
 from assay.text.names import label_key, match_headers
 
 MIN_ROWS = 20
-REVERSED = -0.15  # the correlation of the champion's scores with labels that have been swapped
-# Of what the champion has lost, a model that has learned a real change wins back at least this.
-MIN_RECOVERY = 0.25
-
-LabelDoubt = Literal["reversed", "unexplained"]
 
 
 @dataclass(frozen=True)
@@ -64,7 +60,7 @@ class ChampionComparison:
 
 
 def compare_with_champion(
-    model: Model, ours: Predictions, test: Subset, champion: Champion, *, groups_cross: bool
+    model: Model, ours: Predictions, test: Subset, champion: Champion, data: DataReview
 ) -> ChampionComparison:
     """Where the split lets groups cross, both models have seen them, so only rows are left out."""
     comparison = ChampionComparison(champion.version, champion.run_id, policy=None)
@@ -83,18 +79,27 @@ def compare_with_champion(
     except AssayError:
         return replace(comparison, obstacle=f"it needs columns that {table.name} lacks")
 
-    fair = _new_to(rival, x, test, groups_cross=groups_cross)
+    fair = _new_to(rival, x, test, groups_cross=data.groups_cross)
     if not _are_enough(fair, table.y):
         rival = incumbent.tested
-        fair = _new_to(rival, x, test, groups_cross=groups_cross)
+        fair = _new_to(rival, x, test, groups_cross=data.groups_cross)
     theirs = Predictions(rival.scores(x), incumbent.in_use.threshold, rival.novelty(x))
     if same_scores := np.allclose(theirs.scores, ours.scores, rtol=1e-9, atol=1e-9):
         fair = np.arange(len(x))
     elif not _are_enough(fair, table.y):
         return replace(comparison, obstacle=f"only {len(fair)} of the test rows are new to it")
     comparison = replace(comparison, same_scores=same_scores, rows=len(fair))
-    return _measured(
-        comparison, model, incumbent, test.take(fair), ours.take(fair), theirs.take(fair)
+    rows, ours, theirs = test.take(fair), ours.take(fair), theirs.take(fair)
+    in_use = incumbent.in_use
+    own = Bootstrap(
+        model.task, rows.table.y, rows.units, theirs, measure=PlantFigures.of(in_use)
+    ).estimates()
+    promise = Limit.promised(in_use.operating_point, in_use.record)
+    doubt = selection(in_use.record, own, unlabelled_per_row=data.unlabelled_rows / len(x))
+    return replace(
+        _measured(comparison, model, in_use, rows, ours, theirs),
+        breaks_its_promise=bool(promise and promise.is_contradicted_by(own[promise.figure])),
+        label_doubt=doubt or lost_skill(incumbent.skill, rows, ours, theirs),
     )
 
 
@@ -115,25 +120,19 @@ def _are_enough(rows: np.ndarray, y: np.ndarray) -> bool:
 def _measured(
     comparison: ChampionComparison,
     model: Model,
-    incumbent: Incumbent,
+    rival: Model,
     rows: Subset,
     ours: Predictions,
     theirs: Predictions,
 ) -> ChampionComparison:
-    task, y, rival = model.task, rows.table.y, incumbent.in_use
+    task, y = model.task, rows.table.y
     metrics = Bootstrap(task, y, rows.units, ours)
     plant = Bootstrap(task, y, rows.units, ours, measure=_in_common(model, rival))
-    breaks_its_promise = False
-    if promise := Limit.promised(rival.operating_point, rival.record):
-        own = Bootstrap(task, y, rows.units, theirs, measure=PlantFigures.of(rival))
-        breaks_its_promise = promise.is_contradicted_by(own.estimates()[promise.figure])
     return replace(
         comparison,
         ours=plant.values() | metrics.values(),
         theirs=plant.values(theirs) | metrics.values(theirs),
         differences=plant.differences(theirs) | metrics.differences(theirs),
-        breaks_its_promise=breaks_its_promise,
-        label_doubt=_label_doubt(incumbent.skill, task.ideal(y), rows.units, ours, theirs),
     )
 
 
@@ -143,23 +142,3 @@ def _in_common(model: Model, rival: Model) -> PlantFigures:
     if ours and theirs and theirs.policy.kind == "cost" and ours.policy.kind != "cost":
         ours = replace(ours, policy=theirs.policy)
     return PlantFigures(ours, model.intervals)
-
-
-def _label_doubt(
-    usual: UsualSkill,
-    targets: np.ndarray,
-    units: np.ndarray,
-    ours: Predictions,
-    theirs: Predictions,
-) -> LabelDoubt | None:
-    """A change in the process can be learned. Labels that have gone wrong only get harder."""
-    if not usual.is_lost(targets, theirs.scores, units):
-        return None
-    champions = correlation(targets, theirs.scores)
-    if champions < REVERSED:
-        return "reversed"
-    lost = np.sqrt(usual.share_explained) - champions
-    recovered = correlation(targets, ours.scores) - champions
-    # A sensor that has changed its scale ruins the error and leaves the correlation.
-    is_blurred = champions**2 < KEPT_SHARE * usual.share_explained
-    return "unexplained" if is_blurred and recovered < MIN_RECOVERY * lost else None

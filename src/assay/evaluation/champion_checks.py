@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from assay.evaluation.champion import ChampionComparison, LabelDoubt
+from assay.evaluation.champion import ChampionComparison
 from assay.evaluation.checks import Check
 from assay.evaluation.decisions import has_same_policy
+from assay.evaluation.label_doubts import LabelDoubt
 from assay.parameters.sections import EvaluationSettings
 from assay.statistics.bootstrap import clearly_worse
 from assay.text.wording import figure, metric_title
@@ -30,9 +31,20 @@ AIMS = {
     DEFAULT_POLICY: Aim("f1", 0.05),
     "fixed": Aim("f1", 0.05),
 }
+CHECK_THE_LABELS = (
+    "Check those rows' labels. If they are right, the process has changed: retrain on more recent "
+    "rows, or use `assay promote`."
+)
 DOUBTS: dict[LabelDoubt, str] = {
-    "reversed": "runs against the labels, as if they had been swapped",
-    "unexplained": "has lost most of its skill, and this model has not won it back",
+    "reversed": f"runs against the labels, as if they had been swapped. {CHECK_THE_LABELS}",
+    "unexplained": (
+        f"has lost most of its skill, and this model has not won it back. {CHECK_THE_LABELS}"
+    ),
+    "selected": (
+        "flags far more than usual and is right as often, as if only flagged parts had been "
+        "inspected. Such labels hide the misses. Retrain on parts that were inspected whatever "
+        "their flag. If these were, use `assay promote`."
+    ),
 }
 
 
@@ -54,11 +66,7 @@ def against_the_champion(
         return
     rows = f"On {comparison.rows:,} test rows that are new to {champion}"
     if comparison.label_doubt:
-        message = (
-            f"{rows}, the champion {DOUBTS[comparison.label_doubt]}. Check those rows' labels. If "
-            "they are right, the process has changed: retrain on more recent rows, or use "
-            "`assay promote`."
-        )
+        message = f"{rows}, the champion {DOUBTS[comparison.label_doubt]}"
         yield Check("The new labels are credible", False, message)
     aims = _aims(comparison, metrics, settings)
     worse = [aim for aim in aims if _falls_short(comparison, aim)]

@@ -64,8 +64,7 @@ def evaluate(
     own_mean = Predictions(np.tile(task.ideal(y).mean(axis=0), (len(y), 1)), BASELINE_THRESHOLD)
     comparison = None
     if champion:
-        groups_cross = training.data.groups_cross
-        comparison = compare_with_champion(model, ours, test, champion, groups_cross=groups_cross)
+        comparison = compare_with_champion(model, ours, test, champion, training.data)
     return HoldoutResult(
         identity=identity_of(test),
         uses=earlier_uses + 1,

@@ -13,7 +13,8 @@ from assay.tasks.metrics import COUNTS
 from assay.text.wording import counted, metric_title
 
 Kind = Literal["promise", "requirement", "cost", "coverage", "bias"]
-State = Literal["kept", "too close to tell", "broken", "not measurable"]
+# Kept and broken hold for the whole interval. The two between them go by the value alone.
+State = Literal["kept", "not disproved", "in doubt", "broken", "not measurable"]
 
 # These depend on the number of rows or on the machine, so only the gate checks them.
 NOT_WATCHED = (*COUNTS, "latency_ms")
@@ -36,7 +37,9 @@ class Commitment:
             return "not measurable"
         if self.limit.is_contradicted_by(self.estimate):
             return "broken"
-        return "kept" if self.limit.admits(self.estimate.value) else "too close to tell"
+        if all(map(self.limit.admits, self.estimate.interval)):
+            return "kept"
+        return "not disproved" if self.limit.admits(self.estimate.value) else "in doubt"
 
     def as_json(self) -> dict[str, Any]:
         return {

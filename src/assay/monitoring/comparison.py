@@ -1,5 +1,6 @@
 """Comparing new rows with the reference and the record that a model carries."""
 
+import hashlib
 from datetime import datetime
 
 from assay.model.model import Model
@@ -45,7 +46,7 @@ def compare_rows(model: Model, table: RawTable, settings: Parameters) -> Monitor
         model=model.registration or Registration(model.schema.target.name, None),
         checked=datetime.now().astimezone(),
         table=table.name,
-        digest=table.digest,
+        digest=hashlib.sha256(rows.x.tobytes()).hexdigest()[:16],
         rows=len(rows.x),
         period=rows.structure.dates,
         is_excerpt=inspection.is_excerpt,

@@ -22,17 +22,18 @@ Coverage = Literal["none", "even", "audited", "selective"]
 
 RISK = 0.001
 UNEVEN_RATIO = 2  # between the shares of two kinds of row that have a label
-# Finding none of this many expected escapes has a chance of 1%.
-EXPECTED_ESCAPES = 4.6
+# Finding none of this many expected escapes has a chance of 5%.
+EXPECTED_ESCAPES = 3
 LOTTERY_RISK = 1e-6
 
-HOW_TO_AUDIT = (
-    "To measure the rest, inspect a random share of them, as `assay predict --audit 0.02` marks, "
-    'and keep its "audit" column in this table.'
+OTHERS_UNSEEN = (
+    "Only parts that the model picked have been inspected, so nothing shows what it misses. To "
+    "learn that, inspect the random share that `assay predict --audit 0.02` marks, and keep its "
+    '"audit" column in this table.'
 )
-ONLY_SOME_INSPECTED = (
-    "Which parts have a label depends on the model's decision, so only what those parts show is "
-    f"given. {HOW_TO_AUDIT}"
+FLAGGED_UNSEEN = (
+    "The parts that were sent to review mostly have no label, so nothing shows what the model "
+    "catches. Add their results."
 )
 PASSED_UNSEEN = (
     "No defect is recorded among the parts that skipped review, although this model misses some. "
@@ -83,9 +84,10 @@ def find_inspection(rows: MonitoredRows) -> Inspection:
     if audited.any() and (labelled[sent].any() or not model.operating_point):
         return found("audited", inspected, notes)
     # Flagged parts may be scrapped unseen, while all others are tested further on.
-    are_others_known = (~sent).any() and labelled[~sent].mean() > 1 / UNEVEN_RATIO
-    counted = labelled & ~sent if are_others_known else inspected
-    return found("selective", counted, [*notes, ONLY_SOME_INSPECTED])
+    if model.operating_point and labelled[~sent].mean() > labelled[sent].mean():
+        return found("selective", labelled & ~sent, [*notes, FLAGGED_UNSEEN])
+    counted = inspected if model.operating_point else audited
+    return found("selective", counted, [*notes, OTHERS_UNSEEN])
 
 
 def _marks(rows: MonitoredRows, name: str) -> np.ndarray | None:
@@ -133,7 +135,7 @@ def _passed_unseen(rows: MonitoredRows, others: np.ndarray, audited: np.ndarray)
         return False
     expected = rows.y[audited].mean() * others.sum() if audited.any() else 0
     if record:
-        recall = record.widest("recall")[1]
+        recall = record.usual("recall").value
         caught = np.nansum(rows.y[rows.decided == 1])
         expected = max(expected, caught * (1 - recall) / max(recall, 1e-9))
     return bool(expected > EXPECTED_ESCAPES)

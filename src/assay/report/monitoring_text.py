@@ -3,7 +3,7 @@
 from assay.monitoring.commitments import Commitment
 from assay.monitoring.performance import Escapes, Performance
 from assay.monitoring.result import MIN_ROWS, MonitoringResult
-from assay.text.wording import counted, listed, metric_title
+from assay.text.wording import counted, figure, listed, metric_title
 
 MAIN_FIGURES = ("recall", "precision", "roc_auc", "accuracy", "log_loss", "rmse", "mae")
 MOST_MAIN_FIGURES = 3
@@ -43,9 +43,9 @@ def main_figures(performance: Performance) -> list[str]:
     return [name for name in MAIN_FIGURES if name in performance.estimates][:MOST_MAIN_FIGURES]
 
 
-def title(result: MonitoringResult, figure: str) -> str:
+def title(result: MonitoringResult, name: str) -> str:
     titles = {each.limit.figure: each.title for each in result.commitments}
-    words = titles.get(figure, metric_title(figure))
+    words = titles.get(name, metric_title(name))
     return words[0].upper() + words[1:]
 
 
@@ -80,5 +80,5 @@ def _labels(performance: Performance) -> str:
 
 
 def _commitment(each: Commitment) -> str:
-    measured = f" at {each.estimate}" if each.estimate else ""
-    return f"{each.title} {each.limit}: {each.state}{measured}"
+    measured = f" {figure(each.estimate.value)}" if each.estimate else ""
+    return f"{each.title}{measured} ({each.limit}): {each.state}"

@@ -20,7 +20,7 @@ def record_check(store: Store, model: str, check: PastCheck, files: list[Path]) 
     experiment = experiment_id(store, _experiment_name(model))
     title = f"{check.table} on version {check.version}"
     with mlflow_run(store.client, experiment, title, {"status": check.status}) as run:
-        facts = {"table": check.table, "sha256": check.digest, "version": check.version}
+        facts = {"table": check.table, "digest": check.digest, "version": check.version}
         counts = {"rows": check.rows, "alarms": check.alarms}
         log(store.client, run.run_id, facts, check.figures | counts)
         for file in files:
@@ -33,7 +33,7 @@ def past_checks(store: Store, model: str) -> list[PastCheck]:
         return []
     runs = store.client.search_runs(
         [experiment.experiment_id],
-        "status = 'FINISHED' AND params.sha256 LIKE '%'",
+        "status = 'FINISHED' AND params.digest LIKE '%'",
         max_results=MOST_READ,
     )
     return [_as_check(run) for run in runs]
@@ -44,7 +44,7 @@ def _as_check(run: Any) -> PastCheck:
     return PastCheck(
         checked=datetime.fromtimestamp(run.info.start_time / 1000).astimezone(),
         table=facts["table"],
-        digest=facts["sha256"],
+        digest=facts["digest"],
         version=facts["version"],
         status=run.data.tags.get("status", ""),
         rows=int(figures.pop("rows")),

@@ -8,7 +8,7 @@ from assay.storage import stored
 from assay.tables.checks.profiles import audit, profile
 from assay.tables.checks.rows import row_findings
 from assay.tables.findings import Finding
-from assay.tables.splitting.subsets import Split, Subset
+from assay.tables.splitting.subsets import NO_LABEL, Split, Subset
 from assay.tables.typing.typed_table import TypedTable
 
 
@@ -27,6 +27,10 @@ class DataReview:
     def groups_cross(self) -> bool:
         """Whether any test row's group was also learned from."""
         return "groups_shared" in self.audit and bool(self.audit["groups_shared"].iloc[-1])
+
+    @property
+    def unlabelled_rows(self) -> int:
+        return int((self.split.table["reason"] == NO_LABEL).sum())
 
 
 def review(

@@ -14,7 +14,7 @@ from assay.tables.splitting import scope
 from assay.tables.splitting import units as unit_rules
 from assay.tables.splitting.assignment import assign_at_random, assign_by_time
 from assay.tables.splitting.structure import Structure
-from assay.tables.splitting.subsets import NEVER, Split, Subset
+from assay.tables.splitting.subsets import NEVER, NO_LABEL, Split, Subset
 from assay.tables.typing.cells import as_category
 from assay.tables.typing.typed_table import TypedTable
 from assay.tasks.regression import quartile_numbers
@@ -92,7 +92,7 @@ class _Splitter:
         self.holds_out = with_test and not self.given_test.any()
         self.is_test = self.given_test.copy()
         self.fold = np.full(count, NEVER)
-        self.reason = np.where(np.isnan(typed.y), "no label", "").astype(object)
+        self.reason = np.where(np.isnan(typed.y), NO_LABEL, "").astype(object)
         self.findings: list[Finding] = []
         self.copies = self.units = unit_rules.copy_units(typed.x)
 

@@ -13,6 +13,7 @@ from assay.tables.typing.roles import moments_of
 from assay.tables.typing.typed_table import TypedTable
 
 NEVER = -1  # the fold of a row that validates no model
+NO_LABEL = "no label"  # a reason for leaving a row out
 
 
 class Fold(NamedTuple):
