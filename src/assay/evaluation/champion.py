@@ -11,7 +11,7 @@ from assay.model.limits import Limit
 from assay.model.model import Model
 from assay.model.plant_figures import PlantFigures
 from assay.model.usual_skill import UsualSkill
-from assay.statistics.bootstrap import Bootstrap, Interval, Predictions
+from assay.statistics.bootstrap import Bootstrap, Estimate, Interval, Predictions, clearly_better
 from assay.storage import stored
 from assay.tables.checks.review import DataReview
 from assay.tables.formats.layout import RawTable
@@ -94,11 +94,11 @@ def compare_with_champion(
     own = Bootstrap(
         model.task, rows.table.y, rows.units, theirs, measure=PlantFigures.of(in_use)
     ).estimates()
-    promise = Limit.promised(in_use.operating_point, in_use.record)
+    comparison = _measured(comparison, model, in_use, rows, ours, theirs)
     doubt = selection(in_use.record, own, unlabelled_per_row=data.unlabelled_rows / len(x))
     return replace(
-        _measured(comparison, model, in_use, rows, ours, theirs),
-        breaks_its_promise=bool(promise and promise.is_contradicted_by(own[promise.figure])),
+        comparison,
+        breaks_its_promise=_breaks_its_promise(in_use, own, comparison),
         label_doubt=doubt or lost_skill(incumbent.skill, rows, ours, theirs),
     )
 
@@ -133,6 +133,19 @@ def _measured(
         ours=plant.values() | metrics.values(),
         theirs=plant.values(theirs) | metrics.values(theirs),
         differences=plant.differences(theirs) | metrics.differences(theirs),
+    )
+
+
+def _breaks_its_promise(
+    champion: Model, figures: dict[str, Estimate], comparison: ChampionComparison
+) -> bool:
+    """Beyond chance, or else where the new model shows on the same rows that it can be kept."""
+    if (promise := Limit.promised(champion.operating_point, champion.record)) is None:
+        return False
+    name = promise.figure
+    is_outdone = clearly_better(name, comparison.differences[name])
+    return promise.is_contradicted_by(figures[name]) or (
+        is_outdone and not promise.admits(figures[name].value)
     )
 
 
