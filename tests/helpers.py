@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from assay.challenge.ruling import split_as_challenged
+from assay.monitoring.comparison import compare_rows
 from assay.pipelines.challenge import nodes as challenge
 from assay.project.workspace import Workspace
 from assay.tables.formats.layout import RawTable
@@ -13,7 +14,7 @@ from assay.tables.formats.reading import read_table
 from assay.tables.splitting.splitter import split_table
 from assay.tables.typing.ingest import ingest
 from benchmarks.generated import Process
-from benchmarks.in_memory import settings
+from benchmarks.in_memory import in_use, settings, train
 from benchmarks.processes import ASSAY, measured
 
 ROOT = Path(__file__).parents[1]
@@ -87,3 +88,21 @@ def challenged(frame, test=None, params=None, **flags):
     provisional = challenge.split_provisionally(own, given.splitting, given.seed)
     result = challenge.try_rival_splits(own, provisional, given.seed)
     return result, *split_as_challenged(typed, result, given.ingestion, given.splitting, given.seed)
+
+
+def fitted(table, **options):
+    """From ingestion to the gate, with no store."""
+    params = FAST | options.pop("params", {})
+    return train(table, params=params, **{"target": "result"} | options)
+
+
+def refusals(result):
+    return {check.name: check.message for check in result.verdict.checks if not check.passed}
+
+
+def checked(result, rows, params=None):
+    return compare_rows(in_use(result), RawTable.of(rows), settings(params))
+
+
+def alarm_codes(check):
+    return [alarm.code for alarm in check.alarms]

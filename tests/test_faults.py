@@ -22,10 +22,15 @@ def states(workspace):
 
 
 @pytest.mark.parametrize(
-    ("sent", "once_there_is"),
-    [(signal.SIGINT, "data/06_models/cache/*.fit"), (signal.SIGKILL, "mlflow/artifacts/runs/*")],
+    ("sent", "once_there_is", "status"),
+    [
+        (signal.SIGINT, "data/06_models/cache/*.fit", 130),
+        (signal.SIGKILL, "mlflow/artifacts/runs/*", -signal.SIGKILL),
+    ],
 )
-def test_a_broken_run_resumes_and_reaches_the_same_model(trained, workspace, sent, once_there_is):
+def test_a_broken_run_resumes_and_reaches_the_same_model(
+    trained, workspace, sent, once_there_is, status
+):
     table = trained.parent / "parts.csv"
     words = [
         *ASSAY,
@@ -42,7 +47,7 @@ def test_a_broken_run_resumes_and_reaches_the_same_model(trained, workspace, sen
             time.sleep(0.005)
         members = family(process)
         process.send_signal(sent)
-        assert process.wait(20) != 0
+        assert process.wait(20) == status
         assert not psutil.wait_procs(members[1:], 5)[1]
     assert "RUNNING" not in states(workspace)
     assay.train(table, "result", params=FAST | {"tuning.trials": 4}, workspace=workspace)
@@ -51,6 +56,11 @@ def test_a_broken_run_resumes_and_reaches_the_same_model(trained, workspace, sen
         output(workspace, "holdout_predictions.csv").read_bytes()
         == output(trained, "holdout_predictions.csv").read_bytes()
     )
+
+
+def test_a_crash_does_not_exit_like_an_alarm():
+    broken = "import assay; assay.monitor = None; from assay.command_line.commands import *; main()"
+    command(sys.executable, "-c", broken, "monitor", "parts.csv", status=3, traceback=True)
 
 
 def test_changed_data_starts_afresh(copy):

@@ -63,6 +63,7 @@ def rows():
 
 def test_the_server_answers_as_predict_does(port, rows, trained):
     expected = assay.load(workspace=trained).predict(rows)
+    assert expected[["model_name", "model_version"]].values.tolist() == [["result", 1]] * 6
     answers = [post(port, rows), post(port, rows, "split"), post(port, rows.head(1))]
     for status, answer in answers:
         assert status == 200, answer
@@ -86,6 +87,18 @@ def test_bad_input_gets_a_400_with_the_message_of_predict(port, rows):
     assert ask(port, "/invocations", "{not json")[0] == 400
 
 
+@pytest.mark.slow
+def test_the_server_draws_the_same_audit_as_a_file(trained, tmp_path):
+    rows = inspections(200, 1).drop(columns="result")
+    rows.to_csv(tmp_path / "new.csv", index=False)
+    out = assay.predict(tmp_path / "new.csv", tmp_path / "out.csv", audit=0.2, workspace=trained)
+    words = [*ASSAY, "serve", "--audit", "0.2", "--workspace", trained]
+    with background(*words, "--port", port := free_port(), port=port):
+        served = pd.DataFrame(post(port, rows)[1]["predictions"])
+    assert served["audit"].any()
+    assert served["audit"].equals(pd.read_csv(out)["audit"])
+
+
 def test_kedro_viz_shows_layers_stages_previews_and_the_last_run(trained):
     with background(
         *ASSAY, "viz", "--workspace", trained, "--port", port := free_port(), port=port
@@ -105,6 +118,7 @@ def test_kedro_viz_shows_layers_stages_previews_and_the_last_run(trained):
         assert ask(port, "/api/run-status")[1]["pipeline"]["status"] == "success"
 
 
+@pytest.mark.slow
 def test_the_mlflow_pages_open_on_the_workspaces_store(trained):
     with background(*ASSAY, "ui", "--workspace", trained, "--port", port := free_port(), port=port):
         model = ask(port, "/api/2.0/mlflow/registered-models/get?name=result")[1][

@@ -97,7 +97,7 @@ def test_bad_input_gets_one_message_and_leaves_no_file(trained, tmp_path, rows, 
     assert [path.name for path in tmp_path.iterdir()] == ["new.csv"]
 
 
-def test_monitor_exits_with_1_on_an_alarm(trained, tmp_path):
+def test_monitor_exits_with_1_on_an_alarm(copy, tmp_path):
     rows = inspections(800, 3)
     for shift, status in [(0, 0), (1.2, 1)]:
         rows.assign(sensor_4=rows["sensor_4"] + shift).to_csv(tmp_path / "new.csv", index=False)
@@ -107,7 +107,7 @@ def test_monitor_exits_with_1_on_an_alarm(trained, tmp_path):
             "--out",
             tmp_path,
             "--workspace",
-            trained,
+            copy,
             status=status,
         )
     found = json.loads((tmp_path / "monitor.json").read_text())

@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from assay.pipeline_registry import register_pipelines
-from tests.helpers import KEDRO, ROOT, command, output
+from tests.helpers import KEDRO, ROOT, command, inspections, output
 
 
 def kedro(workspace, *words, status=0):
@@ -56,6 +56,14 @@ def test_stages_run_alone_and_refuse_stale_inputs(copy, trained):
     assert "What ingestion saved" in kedro(
         copy, "--pipelines", "reporting", "--params", "table.path=other.csv", status=2
     )
+
+
+@pytest.mark.slow
+def test_kedro_run_monitors_and_retrains(copy):
+    inspections(600, 1).to_csv(copy / "new.csv", index=False)
+    said = kedro(copy, "--pipelines", "monitoring", "--params", "inference.table=new.csv")
+    assert "no alarm" in said
+    assert "Compared" in kedro(copy, "--params", "retrain=true,table.path=new.csv")
 
 
 def test_a_misspelled_key_suggests_the_right_one(workspace):

@@ -123,16 +123,22 @@ class Bootstrap:
     def _sides(self, predictions: Predictions) -> list[Draws]:
         """The draws with the worst plausible rows added, and with the best."""
         if predictions not in self._drawn:
-            self._drawn[predictions] = [self._draw(predictions, extra) for extra in self.extremes]
+            worst, best = self.extremes
+            self._drawn[predictions] = [
+                self._draw(predictions, worst, are_unfamiliar=True),
+                self._draw(predictions, best, are_unfamiliar=False),
+            ]
         return self._drawn[predictions]
 
-    def _draw(self, predictions: Predictions, extra: ExtraRows) -> Draws:
+    def _draw(self, predictions: Predictions, extra: ExtraRows, *, are_unfamiliar: bool) -> Draws:
         count = len(self.y)
         rows = np.concatenate([np.arange(count), extra.rows])
         extended = predictions.take(rows)
         if predictions is self.model:
             made_up = extended.scores[count:]
             made_up[:] = self.task.across_threshold(made_up, predictions.threshold)
+            if extended.unfamiliar is not None:
+                extended.unfamiliar[count:] = are_unfamiliar
         units = np.concatenate([self.unit, self.unit.max() + 1 + np.arange(len(extra.rows))])
         weights = Weights(units, self.draws, self.stands_for[rows])
         return self.measure(np.concatenate([self.y, extra.y]), extended, weights)

@@ -53,7 +53,10 @@ def _best_fit(usual: np.ndarray, values: np.ndarray) -> Conversion | None:
 
     distances = {each: distance((new - each.offset) / each.factor) for each in CONVERSIONS}
     best = min(distances, key=distances.__getitem__)
+    if distances[best] >= min(MAX_DISTANCE, distance(new) / MIN_GAIN):
+        return None
+    if len(values) < MIN_ROWS_FOR_A_SPREAD:
+        # Among so few, one wild value would pass for a larger scale.
+        return best if np.all((values < usual.min()) | (values > usual.max())) else None
     ratio = new.std() / best.factor / usual.std()
-    has_the_spread = 1 / MAX_SPREAD_RATIO < ratio < MAX_SPREAD_RATIO
-    is_near = distances[best] < min(MAX_DISTANCE, distance(new) / MIN_GAIN)
-    return best if is_near and (has_the_spread or len(values) < MIN_ROWS_FOR_A_SPREAD) else None
+    return best if 1 / MAX_SPREAD_RATIO < ratio < MAX_SPREAD_RATIO else None

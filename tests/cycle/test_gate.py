@@ -1,0 +1,100 @@
+"""The gate judges the decision, and not only the ranking."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from assay.report.succession import Succession
+from benchmarks.in_memory import in_use
+from benchmarks.months import BAD_LABELS, LABEL_FAULTS, NEW_CAUSE, Line
+from tests.helpers import fitted, inspections, refusals
+
+CHAMPION = "No worse than the champion"
+OLD, NEW = inspections(3000, 0, "plain"), inspections(3000, 1, "plain")
+TEST = inspections(6000, 2, "plain")
+
+
+def test_a_threshold_that_flags_nothing_is_no_better_than_chance():
+    assert "flags 0 of" in refusals(fitted(OLD, threshold=0.999999))["Beats flagging at random"]
+
+
+@pytest.mark.parametrize(
+    ("costs", "cheaper"), [("100000,1", "review everything"), ("1,1000", "reviewing nothing")]
+)
+def test_under_a_cost_policy_the_plant_must_be_better_off(costs, cheaper):
+    weak = fitted(OLD, threshold=f"cost:{costs}", drop=["sensor_0"])
+    assert cheaper.split()[-1] in refusals(weak)["Pays for itself"]
+
+
+def test_a_cost_policy_that_pays_is_promoted():
+    assert fitted(OLD, threshold="cost:10,1").verdict.passed
+
+
+def test_a_good_recall_does_not_make_up_for_a_worse_ranking():
+    champion = fitted(OLD)
+    result = fitted(NEW, champion=champion, metric="recall", threshold=0.02, drop=["sensor_0"])
+    comparison = result.holdout.comparison
+    assert comparison.ours["recall"] > comparison.theirs["recall"]
+    assert "ROC AUC" in refusals(result)[CHAMPION]
+
+
+def test_unfamiliar_rows_count_against_a_capacity():
+    assert fitted(OLD, test=NEW, threshold="capacity:0.1").verdict.passed
+    shifted = fitted(OLD, test=NEW.assign(sensor_5=NEW["sensor_5"] + 30), threshold="capacity:0.1")
+    assert "send 100.0% to review" in refusals(shifted)["Promise holds"]
+
+
+@pytest.mark.parametrize(
+    ("policy", "aim"),
+    [("cost:20,1", "cost"), ("recall:0.85", "review"), ("capacity:0.15", "recall")],
+)
+def test_the_same_policy_is_compared_on_what_it_asks_for(policy, aim):
+    champion = fitted(OLD, threshold=policy)
+    worse = fitted(NEW, test=TEST, champion=champion, drop=["sensor_1"])
+    assert aim in refusals(worse)[CHAMPION]
+
+
+def test_a_worse_threshold_is_refused_although_the_ranking_is_as_good():
+    champion = fitted(OLD, threshold="recall:0.85")
+    # With few defects, the promise takes a wide margin.
+    wary = fitted(NEW.head(250), test=TEST, champion=champion, params={"modelling.candidates": {}})
+    assert wary.model.operating_point.shortfall is None
+    assert "review" in refusals(wary)[CHAMPION]
+
+
+def test_a_new_policy_is_allowed_and_says_what_it_trades():
+    result = fitted(NEW, champion=fitted(OLD, threshold="recall:0.9"), threshold="precision:0.7")
+    assert result.verdict.passed
+    change = Succession.of(result).change
+    assert "from recall:0.9 with 90% confidence to precision:0.7" in change
+    assert "gains on false calls" in change
+    assert "gives up on misses" in change
+
+
+def months(line, last, count=3):
+    return pd.concat([line.records(month) for month in range(last - count + 1, last + 1)])
+
+
+@pytest.mark.parametrize("fault", LABEL_FAULTS)
+def test_a_month_of_bad_labels_is_not_promoted(fault):
+    line = Line(LABEL_FAULTS.index(fault))
+    month = line.month_of(BAD_LABELS)
+    champion = fitted(months(line, month - 1, 2), threshold="recall:0.9")
+    assert champion.verdict.passed
+    assert not fitted(months(line, month), champion=champion).verdict.passed
+
+
+def test_a_real_change_is_learned_and_promoted():
+    line = Line(0)
+    month = line.month_of(NEW_CAUSE)
+    champion = fitted(months(line, month - 1, 2), threshold="recall:0.9")
+    result = fitted(months(line, month + 1, 2), champion=champion)
+    assert result.holdout.comparison.breaks_its_promise
+    assert result.verdict.passed
+
+
+def test_labels_of_flagged_parts_alone_are_not_promoted():
+    champion = fitted(OLD, threshold="recall:0.8")
+    sent = in_use(champion).predict(TEST.drop(columns="result"))["review"]
+    result = fitted(TEST.assign(result=np.where(sent, TEST["result"], None)), champion=champion)
+    assert "only flagged parts" in refusals(result)["The new labels are credible"]

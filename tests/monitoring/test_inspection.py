@@ -1,0 +1,61 @@
+"""Labels that depend on the model's own flags, and the audit that makes up for them."""
+
+import numpy as np
+import pytest
+
+import assay
+from benchmarks.in_memory import in_use
+from tests.helpers import checked, fitted, inspections
+
+ROWS = inspections(20_000, 1, "plain")
+INPUTS, IS_BAD = ROWS.drop(columns="result"), ROWS["result"] == "fail"
+
+
+@pytest.fixture(scope="module")
+def result():
+    return fitted(inspections(3000, 0, "plain"))
+
+
+@pytest.fixture(scope="module")
+def scored(result):
+    return in_use(result).predict(INPUTS, audit=0.05)
+
+
+@pytest.mark.parametrize("others", ["empty", "passed", "left out"])
+def test_labels_of_flagged_parts_give_only_the_precision(result, scored, others):
+    rows = ROWS.assign(result=ROWS["result"].where(scored["review"]))
+    if others == "passed":
+        rows = rows.fillna({"result": "pass"})
+    elif others == "left out":
+        rows = rows.dropna()
+    check = checked(result, rows)
+    assert (check.performance.coverage, check.alarms) == ("selective", [])
+    assert list(check.performance.estimates) == ["precision"]
+    assert check.performance.estimates["precision"].value == pytest.approx(
+        IS_BAD[scored["prediction"] == "fail"].mean()
+    )
+    assert any("--audit" in note or "empty label" in note for note in check.notes)
+
+
+@pytest.mark.parametrize("kept", [["review", "audit"], []])
+def test_an_audit_shows_the_recall_and_the_escapes(result, scored, kept):
+    rows = ROWS.assign(result=ROWS["result"].where(scored["review"] | scored["audit"]))
+    performance = checked(result, rows.join(scored[kept])).performance
+    recall, escapes = performance.estimates["recall"], performance.escapes.count
+    assert performance.coverage == "audited"
+    assert recall.low < (scored["prediction"] == "fail")[IS_BAD].mean() < recall.high < 0.9
+    assert escapes.low < (IS_BAD & ~scored["review"]).sum() < escapes.high < 2 * escapes.low
+
+
+def test_a_sample_that_ignores_the_flags_counts_as_it_is(result):
+    rows = ROWS.assign(result=ROWS["result"].where(np.arange(len(ROWS)) % 10 == 0))
+    assert checked(result, rows).performance.coverage == "even"
+
+
+def test_the_audit_draws_a_share_of_the_others_whatever_is_scored_with_them(result, scored):
+    assert not (scored["audit"] & scored["review"]).any()
+    assert scored["audit"][~scored["review"]].mean() == pytest.approx(0.05, abs=0.005)
+    some = INPUTS.sample(2000, random_state=0)
+    assert in_use(result).predict(some, audit=0.05)["audit"].equals(scored["audit"][some.index])
+    with pytest.raises(assay.AssayError, match="between 0 and 1"):
+        in_use(result).predict(some, audit=2)
