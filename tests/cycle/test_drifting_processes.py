@@ -59,3 +59,12 @@ def test_the_error_is_given_period_by_period():
     periods = error_by_period(parts, result.model.threshold)
     assert periods["rows"].sum() == 300
     assert (periods["typical error"] > 1).tolist() == [False] * 5 + [True] * 5
+
+
+def test_a_refitted_champion_is_compared_as_it_was_tested(workspace):
+    """In use, it knows later rows than its successor does before that is refitted too."""
+    rows = ageing(1600, change=1230)
+    params = FAST | {"modelling.candidates": {"linear": {"half_life": 0.03}}}
+    assay.train(rows.head(1500), "result", refit_all=True, params=params, workspace=workspace)
+    assert assay.retrain(rows, workspace=workspace).promoted
+    assert "(version 1, before its refit)" in output(workspace, "eval_summary.md").read_text()

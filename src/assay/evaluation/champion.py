@@ -1,7 +1,7 @@
 """Comparing a new model with the champion, on the test rows that neither has learned from."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -57,6 +57,22 @@ class ChampionComparison:
     settings: dict[str, Any] = field(default_factory=dict)  # the champion's, of `evaluation`
     breaks_its_promise: bool = False
     label_doubt: LabelDoubt | None = None
+    as_tested: bool = False
+
+    @property
+    def champion(self) -> str:
+        before = ", before its refit" if self.as_tested else ""
+        return f"the champion (version {self.version}{before})"
+
+
+class Meeting(NamedTuple):
+    """Both models on the test rows that are new to the champion."""
+
+    rows: Subset
+    ours: Predictions
+    theirs: Predictions
+    same_scores: bool
+    is_enough: bool
 
 
 def compare_with_champion(
@@ -79,26 +95,30 @@ def compare_with_champion(
     except AssayError:
         return replace(comparison, obstacle=f"it needs columns that {table.name} lacks")
 
-    fair = _new_to(rival, x, test, groups_cross=data.groups_cross)
-    if not _are_enough(fair, table.y):
-        rival = incumbent.tested
-        fair = _new_to(rival, x, test, groups_cross=data.groups_cross)
-    theirs = Predictions(rival.scores(x), incumbent.in_use.threshold, rival.novelty(x))
-    if same_scores := np.allclose(theirs.scores, ours.scores, rtol=1e-9, atol=1e-9):
-        fair = np.arange(len(x))
-    elif not _are_enough(fair, table.y):
-        return replace(comparison, obstacle=f"only {len(fair)} of the test rows are new to it")
-    comparison = replace(comparison, same_scores=same_scores, rows=len(fair))
-    rows, ours, theirs = test.take(fair), ours.take(fair), theirs.take(fair)
-    in_use = incumbent.in_use
+    def meet(version: Model) -> Meeting:
+        return _meeting(version, incumbent.in_use.threshold, x, test, ours, data.groups_cross)
+
+    newest = meeting = meet(rival)
+    # A refitted champion may know later rows than this model, which has yet to be refitted.
+    is_ahead = test.ordered and len(newest.rows.units) < len(x) and _is_to_be_refitted(model)
+    if as_tested := incumbent.tested is not rival and (is_ahead or not newest.is_enough):
+        meeting = meet(incumbent.tested)
+    count = len(meeting.rows.units)
+    if not meeting.is_enough:
+        return replace(comparison, obstacle=f"only {count} of the test rows are new to it")
+    comparison = replace(
+        comparison, same_scores=meeting.same_scores, as_tested=as_tested, rows=count
+    )
+    comparison = _measured(comparison, model, rival, meeting)
+
+    rows, ours, theirs, *_ = newest if newest.is_enough else meeting
     own = Bootstrap(
-        model.task, rows.table.y, rows.units, theirs, measure=PlantFigures.of(in_use)
+        model.task, rows.table.y, rows.units, theirs, measure=PlantFigures.of(rival)
     ).estimates()
-    comparison = _measured(comparison, model, in_use, rows, ours, theirs)
-    doubt = selection(in_use.record, own, unlabelled_per_row=data.unlabelled_rows / len(x))
+    doubt = selection(rival.record, own, unlabelled_per_row=data.unlabelled_rows / len(x))
     return replace(
         comparison,
-        breaks_its_promise=_breaks_its_promise(in_use, own, comparison),
+        breaks_its_promise=_breaks_its_promise(rival, own, comparison),
         label_doubt=doubt or lost_skill(incumbent.skill, rows, ours, theirs),
     )
 
@@ -107,24 +127,32 @@ def _outcomes(model: Model) -> list[str]:
     return [label_key(name) for name in (model.schema.target.name, *model.schema.labels)]
 
 
-def _new_to(model: Model, x: np.ndarray, test: Subset, *, groups_cross: bool) -> np.ndarray:
-    rows, group = test.table.rows, model.schema.name_of("group")
+def _is_to_be_refitted(model: Model) -> bool:
+    return bool(model.settings and model.settings.values["ensembles"].get("refit_all"))
+
+
+def _meeting(
+    rival: Model,
+    threshold: float,
+    x: np.ndarray,
+    test: Subset,
+    ours: Predictions,
+    groups_cross: bool,
+) -> Meeting:
+    theirs = Predictions(rival.scores(x), threshold, rival.novelty(x))
+    if np.allclose(theirs.scores, ours.scores, rtol=1e-9, atol=1e-9):
+        return Meeting(test, ours, theirs, same_scores=True, is_enough=True)
+    rows, group = test.table.rows, rival.schema.name_of("group")
     header = match_headers([group], rows.columns).get(group) if group and not groups_cross else None
-    return np.flatnonzero(~model.fingerprint.learned_from(x, rows, header))
-
-
-def _are_enough(rows: np.ndarray, y: np.ndarray) -> bool:
-    return len(rows) >= min(MIN_ROWS, len(y)) and len(np.unique(y[rows])) > 1
+    new = np.flatnonzero(~rival.fingerprint.learned_from(x, rows, header))
+    is_enough = len(new) >= min(MIN_ROWS, len(x)) and len(np.unique(test.table.y[new])) > 1
+    return Meeting(test.take(new), ours.take(new), theirs.take(new), False, is_enough)
 
 
 def _measured(
-    comparison: ChampionComparison,
-    model: Model,
-    rival: Model,
-    rows: Subset,
-    ours: Predictions,
-    theirs: Predictions,
+    comparison: ChampionComparison, model: Model, rival: Model, meeting: Meeting
 ) -> ChampionComparison:
+    rows, ours, theirs, *_ = meeting
     task, y = model.task, rows.table.y
     metrics = Bootstrap(task, y, rows.units, ours)
     plant = Bootstrap(task, y, rows.units, ours, measure=_in_common(model, rival))

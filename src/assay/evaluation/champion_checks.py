@@ -53,7 +53,7 @@ def against_the_champion(
 ) -> Iterator[Check]:
     if comparison is None:
         return
-    champion = f"the champion (version {comparison.version})"
+    champion = comparison.champion
     if comparison.obstacle:
         message = (
             f"It cannot be compared with {champion}: {comparison.obstacle}. Train it under "

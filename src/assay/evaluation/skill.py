@@ -30,7 +30,10 @@ def beats_baseline(
     remedy = _drift(holdout, test) or MORE_DATA
     if direction(metric) * (ours - theirs) < 0:
         return Check(NAME, False, f"The model is worse than the baseline: {figures}. {remedy}")
-    if not clearly_better(metric, holdout.over_baseline[metric]):
+    # The baseline's error swings with the seasons, but no constant beats the rows' own mean.
+    is_usual = metric == test.table.schema.task.comparison_metric
+    is_implied = is_usual and _beats_own_mean(metric, holdout)
+    if not (is_implied or clearly_better(metric, holdout.over_baseline[metric])):
         message = f"The model is no better than the baseline beyond chance: {figures}. {remedy}"
         return Check(NAME, False, message)
     if not _explains_own_variation(holdout, test):
@@ -68,11 +71,16 @@ def lasts_to_the_end(holdout: HoldoutResult, test: Subset, usual: UsualSkill) ->
             return
 
 
+def _beats_own_mean(metric: str, holdout: HoldoutResult) -> bool:
+    leads = holdout.over_own_mean
+    return leads is not None and clearly_better(metric, leads[metric])
+
+
 def _explains_own_variation(holdout: HoldoutResult, test: Subset) -> bool:
     task = test.table.schema.task
     if holdout.over_own_mean is None:
         return True  # a result of format 1
-    if clearly_better(task.comparison_metric, holdout.over_own_mean[task.comparison_metric]):
+    if _beats_own_mean(task.comparison_metric, holdout):
         return True
     # A few lots make that interval very wide. Only along a drift can so much be luck.
     targets = task.ideal(test.table.y)

@@ -40,8 +40,8 @@ class Succession:
     @property
     def rows(self) -> str:
         assert self.comparison
-        rows, version = counted(self.comparison.rows, "test row"), self.comparison.version
-        return f"{rows} that the champion (version {version}) has not learned from"
+        rows = counted(self.comparison.rows, "test row")
+        return f"{rows} that {self.comparison.champion} has not learned from"
 
     @property
     def inherited(self) -> str | None:
