@@ -11,9 +11,17 @@ import yaml
 from assay.parameters.trees import nested
 from benchmarks.in_memory import settings
 from benchmarks.processes import free_port
-from tests.helpers import FAST, ROOT, command, new_workspace
+from tests.helpers import FAST, ROOT, command, inspections, new_workspace
 
-GUIDES = ["your-data", "production", "thresholds", "configuration", "reference", "extending"]
+GUIDES = [
+    "your-data",
+    "production",
+    "cycle",
+    "thresholds",
+    "configuration",
+    "reference",
+    "extending",
+]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
@@ -53,8 +61,19 @@ def test_the_commands_and_code_run(checkout):
         for script in blocks(page, "sh"):
             assert shell(script, checkout)
         for code in blocks(page, "python"):
-            if "from .nodes" not in code:  # test_team_pipelines.py runs that in its package
+            # Other tests give these a package and arguments.
+            if "from .nodes" not in code and "sys.argv" not in code:
                 command(sys.executable, "-c", code, cwd=checkout)
+
+
+@pytest.mark.slow
+def test_the_schedulers_script_tells_when_a_person_is_needed(copy):
+    (script,) = blocks(ROOT / "docs" / "cycle.md", "python")
+    for sample, shift, status in [(1, 0, 0), (2, 3, 1)]:
+        rows = inspections(1000, sample)
+        rows.assign(sensor_4=rows["sensor_4"] + shift).to_csv(copy / "new.csv", index=False)
+        said = command(sys.executable, "-c", script, "new.csv", "new.csv", cwd=copy, status=status)
+        assert "Compared" in said
 
 
 def test_the_settings_are_valid_and_the_links_lead_somewhere():

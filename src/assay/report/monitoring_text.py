@@ -3,6 +3,7 @@
 from assay.monitoring.commitments import Commitment
 from assay.monitoring.performance import Escapes, Performance
 from assay.monitoring.result import MIN_ROWS, MonitoringResult
+from assay.monitoring.workload import FlagChart
 from assay.text.wording import counted, figure, listed, metric_title
 
 MAIN_FIGURES = ("recall", "precision", "roc_auc", "accuracy", "log_loss", "rmse", "mae")
@@ -59,6 +60,12 @@ def escapes(found: Escapes) -> str:
         f"{counted(found.skipped, 'row')} that skipped review, from {defects} in the "
         f"{found.inspected:,} that were inspected"
     )
+
+
+def chart_caption(chart: FlagChart) -> str:
+    outside = f"{chart.periods['outside'].sum()} of {counted(len(chart.periods), 'period')}"
+    together = " Together, the periods are far from the usual share." if chart.has_moved else ""
+    return f"{outside} outside the limits.{together} A p-chart with Laney's correction."
 
 
 def _workload(result: MonitoringResult) -> str:

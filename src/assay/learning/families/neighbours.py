@@ -33,7 +33,9 @@ class Neighbours:
 
 def fit_neighbours(data: FitData, settings: Hyperparameters) -> FitResult:
     if data.weights is not None:
-        raise ValueError("neighbours take no class weights; use oversample or undersample")
+        raise ValueError(
+            "neighbours take no weights; drop half_life, or use oversample or undersample"
+        )
     count = min(settings["neighbours"], len(data.y))
     scorer = Neighbours(data.x, data.task.ideal(data.y), count, settings["by_distance"])
     return FitResult(scorer, gives_logits=False)
