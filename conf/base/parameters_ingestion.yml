@@ -26,3 +26,4 @@ ingestion:
   derived: {}          # such as heat: voltage / travel_speed; put `odd names` in backticks
   gap_codes: {}        # a column's codes for "no reading", such as temp: [-999]; false finds none
   earlier_roles: {}    # set by `retrain`: each column's role in the champion; no other is learned from
+  earlier_labels: []   # set by `retrain`: a binary champion's labels; many rows of another are refused

@@ -93,8 +93,19 @@ def test_a_real_change_is_learned_and_promoted():
     assert result.verdict.passed
 
 
-def test_labels_of_flagged_parts_alone_are_not_promoted():
+@pytest.mark.parametrize("others", [None, "pass"])
+def test_labels_of_flagged_parts_alone_are_not_promoted(others):
     champion = fitted(OLD, threshold="recall:0.8")
     sent = in_use(champion).predict(TEST.drop(columns="result"))["review"]
-    result = fitted(TEST.assign(result=np.where(sent, TEST["result"], None)), champion=champion)
+    result = fitted(TEST.assign(result=np.where(sent, TEST["result"], others)), champion=champion)
     assert "only flagged parts" in refusals(result)["The new labels are credible"]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [NEW.assign(line="D"), NEW.assign(sensor_0=NEW["sensor_0"] + 1), NEW.sort_values("result")],
+    ids=["a new line", "a sensor's offset", "sorted by the result"],
+)
+def test_honest_labels_are_not_doubted(table):
+    refused = refusals(fitted(table, champion=fitted(OLD, threshold="recall:0.8")))
+    assert refused.keys() <= {CHAMPION}

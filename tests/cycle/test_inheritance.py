@@ -95,3 +95,22 @@ def test_a_threshold_can_start_from_a_version_that_is_not_the_champion(copy, tmp
 def test_retraining_without_a_model_names_the_next_step(workspace):
     with pytest.raises(assay.AssayError, match="assay train"):
         assay.retrain(inspections(), workspace=workspace)
+
+
+def test_defects_under_a_new_label_are_refused(copy):
+    rows = inspections(600, 1, "plain").replace({"fail": "B", "pass": "A"})
+    rows.loc[(rows["result"] == "B") & (rows["sensor_1"] > 0), "result"] = "scrap"
+    with pytest.raises(assay.AssayError, match='"scrap", which the champion does not know'):
+        assay.retrain(rows, workspace=copy)
+
+
+def test_a_flag_gives_a_column_another_role_and_leaves_the_others(workspace):
+    def features(result):
+        return set(result.model.schema.input_names)
+
+    given = {"group": "batch", "keep": ["sensor_4", "sensor_5"], "params": FAST}
+    first = assay.train(inspections(), "result", workspace=workspace, **given)
+    rows = inspections(sample=1).assign(extra=lambda rows: rows["sensor_3"] ** 2)
+    second = assay.retrain(rows, drop=["batch", "sensor_4"], keep="extra", workspace=workspace)
+    assert features(second) == features(first) - {"sensor_4"} | {"extra"}
+    assert second.model.settings.values["ingestion"]["keep"] == ["sensor_5", "extra"]

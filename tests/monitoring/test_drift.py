@@ -62,3 +62,11 @@ def test_a_test_without_an_unfamiliar_row_does_not_make_the_next_one_an_alarm():
     result = fitted(measured, test=test[test.filter(like="sensor").abs().max(axis=1) < 2])
     assert result.holdout.plant["unfamiliar_share"].value == 0
     assert checked(result, inspections(2000, 2, "plain", classes=0)).alarms == []
+
+
+def test_production_at_the_given_defect_rate_is_no_drift():
+    many = inspections(12_000, 3, "plain")
+    enriched = many.groupby("result").head(1200).sample(frac=1, random_state=0)
+    rate = (many["result"] == "fail").mean()
+    result = fitted(enriched, params={"evaluation.defect_rate": rate})
+    assert checked(result, inspections(3000, 4, "plain")).alarms == []

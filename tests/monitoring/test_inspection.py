@@ -21,12 +21,14 @@ def scored(result):
     return in_use(result).predict(INPUTS, audit=0.05)
 
 
-@pytest.mark.parametrize("others", ["empty", "passed", "left out"])
+@pytest.mark.parametrize("others", ["empty", "passed", "passed but for a return", "left out"])
 def test_labels_of_flagged_parts_give_only_the_precision(result, scored, others):
     rows = ROWS.assign(result=ROWS["result"].where(scored["review"]))
-    if others == "passed":
+    if others.startswith("passed"):
         rows = rows.fillna({"result": "pass"})
-    elif others == "left out":
+    if others.endswith("return"):
+        rows.loc[(IS_BAD & ~scored["review"]).idxmax(), "result"] = "fail"
+    if others == "left out":
         rows = rows.dropna()
     check = checked(result, rows)
     assert (check.performance.coverage, check.alarms) == ("selective", [])
@@ -47,6 +49,18 @@ def test_an_audit_shows_the_recall_and_the_escapes(result, scored, kept):
     assert escapes.low < (IS_BAD & ~scored["review"]).sum() < escapes.high < 2 * escapes.low
 
 
+def test_an_audit_that_finds_nothing_does_not_prove_a_high_recall(result, scored):
+    audit = scored["audit"] & ~IS_BAD
+    rows = ROWS.assign(result=ROWS["result"].where(scored["review"] | audit), audit=audit)
+    recall = checked(result, rows.head(2000)).performance.estimates["recall"]
+    assert recall.low < 0.8 < 0.95 < recall.value
+
+
+def test_rows_that_all_go_to_review_as_unfamiliar_are_no_selection(result):
+    check = checked(result, ROWS.head(2000).assign(line="D"))
+    assert (check.performance.coverage, check.status) == ("even", "alarm")
+
+
 def test_a_sample_that_ignores_the_flags_counts_as_it_is(result):
     rows = ROWS.assign(result=ROWS["result"].where(np.arange(len(ROWS)) % 10 == 0))
     assert checked(result, rows).performance.coverage == "even"
@@ -59,3 +73,11 @@ def test_the_audit_draws_a_share_of_the_others_whatever_is_scored_with_them(resu
     assert in_use(result).predict(some, audit=0.05)["audit"].equals(scored["audit"][some.index])
     with pytest.raises(assay.AssayError, match="between 0 and 1"):
         in_use(result).predict(some, audit=2)
+
+
+def test_parts_with_equal_values_need_an_id_or_a_batch_for_an_audit():
+    rounded = inspections(3000, 0, "plain").round()[["sensor_0", "sensor_1", "result"]]
+    model, rows = fitted(rounded).model, rounded.drop(columns="result")
+    assert model.predict(rows, audit=0.05)["audit"].mean() == pytest.approx(0.04, abs=0.015)
+    with pytest.raises(assay.AssayError, match="--id"):
+        model.predict(rows.head(1), audit=0.05)

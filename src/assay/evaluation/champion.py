@@ -111,16 +111,8 @@ def compare_with_champion(
     )
     comparison = _measured(comparison, model, rival, meeting)
 
-    rows, ours, theirs, *_ = newest if newest.is_enough else meeting
-    own = Bootstrap(
-        model.task, rows.table.y, rows.units, theirs, measure=PlantFigures.of(rival)
-    ).estimates()
-    doubt = selection(rival.record, own, unlabelled_per_row=data.unlabelled_rows / len(x))
-    return replace(
-        comparison,
-        breaks_its_promise=_breaks_its_promise(rival, own, comparison),
-        label_doubt=doubt or lost_skill(incumbent.skill, rows, ours, theirs),
-    )
+    unlabelled = data.unlabelled_rows / len(x)
+    return _doubted(comparison, incumbent, newest if newest.is_enough else meeting, unlabelled)
 
 
 def _outcomes(model: Model) -> list[str]:
@@ -152,7 +144,7 @@ def _meeting(
 def _measured(
     comparison: ChampionComparison, model: Model, rival: Model, meeting: Meeting
 ) -> ChampionComparison:
-    rows, ours, theirs, *_ = meeting
+    rows, ours, theirs = meeting.rows, meeting.ours, meeting.theirs
     task, y = model.task, rows.table.y
     metrics = Bootstrap(task, y, rows.units, ours)
     plant = Bootstrap(task, y, rows.units, ours, measure=_in_common(model, rival))
@@ -161,6 +153,22 @@ def _measured(
         ours=plant.values() | metrics.values(),
         theirs=plant.values(theirs) | metrics.values(theirs),
         differences=plant.differences(theirs) | metrics.differences(theirs),
+    )
+
+
+def _doubted(
+    comparison: ChampionComparison, incumbent: Incumbent, meeting: Meeting, unlabelled: float
+) -> ChampionComparison:
+    """With what speaks against the champion, or against the labels."""
+    champion, rows, theirs = incumbent.in_use, meeting.rows, meeting.theirs
+    figures = Bootstrap(
+        champion.task, rows.table.y, rows.units, theirs, measure=PlantFigures.of(champion)
+    ).estimates()
+    doubt = selection(champion.record, rows, theirs, figures, unlabelled_per_row=unlabelled)
+    return replace(
+        comparison,
+        breaks_its_promise=_breaks_its_promise(champion, figures, comparison),
+        label_doubt=doubt or lost_skill(incumbent.skill, rows, meeting.ours, theirs),
     )
 
 

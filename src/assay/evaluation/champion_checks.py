@@ -35,16 +35,17 @@ CHECK_THE_LABELS = (
     "Check those rows' labels. If they are right, the process has changed: retrain on more recent "
     "rows, or use `assay promote`."
 )
+ONLY_FLAGGED = (
+    "as if only flagged parts had been inspected. Such labels hide the misses. Retrain on parts "
+    "that were inspected whatever their flag. If these were, use `assay promote`."
+)
 DOUBTS: dict[LabelDoubt, str] = {
     "reversed": f"runs against the labels, as if they had been swapped. {CHECK_THE_LABELS}",
     "unexplained": (
         f"has lost most of its skill, and this model has not won it back. {CHECK_THE_LABELS}"
     ),
-    "selected": (
-        "flags far more than usual and is right as often, as if only flagged parts had been "
-        "inspected. Such labels hide the misses. Retrain on parts that were inspected whatever "
-        "their flag. If these were, use `assay promote`."
-    ),
+    "selected": f"flags far more than usual and is right as often, {ONLY_FLAGGED}",
+    "filled in": f"misses far fewer defects than usual, {ONLY_FLAGGED}",
 }
 
 

@@ -15,7 +15,6 @@ from assay.model.assembly import OutOfFold
 from assay.model.limits import Limit
 from assay.model.model import Model
 from assay.model.track_record import TrackRecord
-from assay.model.usual_skill import UsualSkill
 from assay.parameters.sections import EvaluationSettings
 from assay.storage import stored
 from assay.tables.checks.review import DataReview
@@ -63,7 +62,7 @@ def judge(
         *(beats_baseline(metric, holdout, test, training.selection) for metric in metrics),
         Check("No open leak", not leaks, " ".join(leaks) or "No column gives the target away."),
         *_split_holds(flattery, training.data),
-        *lasts_to_the_end(holdout, test, UsualSkill.of(held)),
+        *lasts_to_the_end(holdout, test, held),
         *at_the_threshold(model.operating_point, holdout, record, settings.unit),
         *(_meets(Limit.required(*each), holdout) for each in settings.requirements.items()),
         *against_the_champion(holdout.comparison, metrics, settings),

@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from assay.model.track_record import TrackRecord
+from assay.model.track_record import TrackRecord, are_too_few
 from assay.model.usual_skill import KEPT_SHARE, UsualSkill
 from assay.statistics.bootstrap import Estimate, Predictions
 from assay.tables.splitting.subsets import Subset
@@ -16,8 +16,9 @@ MIN_RECOVERY = 0.25
 # A rise in defects looks like a selection too. So this share of the rows must be flagged, or else
 # the table must have this many rows without a label for each test row.
 MOSTLY_FLAGGED, MANY_UNLABELLED = 0.6, 0.5
+RISK = 0.01
 
-LabelDoubt = Literal["reversed", "unexplained", "selected"]
+LabelDoubt = Literal["reversed", "unexplained", "selected", "filled in"]
 
 
 def lost_skill(
@@ -38,15 +39,24 @@ def lost_skill(
 
 
 def selection(
-    record: TrackRecord | None, champions: dict[str, Estimate], *, unlabelled_per_row: float
+    record: TrackRecord | None,
+    rows: Subset,
+    theirs: Predictions,
+    figures: dict[str, Estimate],
+    *,
+    unlabelled_per_row: float,
 ) -> LabelDoubt | None:
     """Labels of flagged parts alone hold no miss, so a promise that rests on them is empty."""
-    if record is None or "precision" not in champions:
+    if record is None or "precision" not in figures:
         return None
-    share = champions["review_share"]
+    share = figures["share_flagged"]
     is_likely = share.value >= MOSTLY_FLAGGED or unlabelled_per_row >= MANY_UNLABELLED
-    return (
-        "selected"
-        if is_likely and record.could_be_a_selection(share.low, champions["precision"])
-        else None
-    )
+    if is_likely and record.could_be_a_selection(share.low, figures["precision"]):
+        return "selected"
+    is_bad, flagged = rows.table.y == 1, theirs.scores[:, 1] >= theirs.threshold
+    assert theirs.unfamiliar is not None
+    sent = flagged | theirs.unfamiliar
+    expected = record.expected_escapes(is_bad, flagged, sent)
+    escapes = int(np.sum(is_bad & ~sent))
+    is_filled_in = np.mean(sent) < MOSTLY_FLAGGED and are_too_few(escapes, expected, RISK)
+    return "filled in" if is_filled_in else None

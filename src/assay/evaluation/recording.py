@@ -1,11 +1,14 @@
 """A model's track record, from its validation rows and its one test."""
 
+import numpy as np
+
 from assay.evaluation.holdout import HoldoutResult
 from assay.model.assembly import OutOfFold, column_distributions, score_distribution
 from assay.model.model import Model
 from assay.model.plant_figures import PlantFigures
 from assay.model.track_record import TrackRecord
 from assay.statistics.bootstrap import Bootstrap, Predictions
+from assay.statistics.drift import Distribution
 from assay.tables.splitting.subsets import Subset
 
 
@@ -20,5 +23,24 @@ def track_record(
         validation=validation.estimates(),
         test=holdout.plant,
         test_score=score_distribution(test, holdout.scores),
-        latest_columns=column_distributions(test) if test.ordered else [],
+        production_columns=_production_columns(model, held.rows, test),
     )
+
+
+def _production_columns(model: Model, validation: Subset, test: Subset) -> list[Distribution]:
+    if rate := model.operating_point and model.operating_point.given_rate:
+        return column_distributions(_at_the_rate(test if test.ordered else validation, rate))
+    return column_distributions(test) if test.ordered else []
+
+
+def _at_the_rate(rows: Subset, rate: float) -> Subset:
+    """As many of the rows as can be kept with that share of defects."""
+    good, bad = (np.flatnonzero(rows.table.y == label) for label in (0, 1))
+    total = min(len(good) / (1 - rate), len(bad) / rate)
+    random = np.random.default_rng(0)
+    kept = [
+        random.permutation(side)[: round(share * total)]
+        for side, share in ((good, 1 - rate), (bad, rate))
+    ]
+    indices = np.sort(np.concatenate(kept))
+    return rows.take(indices) if len(indices) else rows

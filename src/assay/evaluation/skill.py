@@ -7,7 +7,8 @@ import numpy as np
 from assay.evaluation.checks import Check
 from assay.evaluation.holdout import HoldoutResult
 from assay.learning.selection import Selection
-from assay.model.usual_skill import UsualSkill
+from assay.model.assembly import OutOfFold
+from assay.model.usual_skill import GROWN, UsualSkill
 from assay.statistics.bootstrap import clearly_better
 from assay.tables.splitting.subsets import Subset
 from assay.tasks.metrics import direction
@@ -52,16 +53,18 @@ def beats_baseline(
     return Check(NAME, True, f"{figures[0].upper()}{figures[1:]}, which is more than chance.")
 
 
-def lasts_to_the_end(holdout: HoldoutResult, test: Subset, usual: UsualSkill) -> Iterator[Check]:
+def lasts_to_the_end(holdout: HoldoutResult, test: Subset, held: OutOfFold) -> Iterator[Check]:
     """Good early rows can carry the average, while the newest speak for the rows to come."""
     # An undated table that follows another is most likely that one with rows added at its end.
     is_sequel = holdout.comparison is not None and not holdout.comparison.same_scores
     if not (test.ordered or is_sequel):
         return
-    targets = test.table.schema.task.ideal(test.table.y)
+    usual, targets = UsualSkill.of(held), test.table.schema.task.ideal(test.table.y)
     for share in LATEST_SHARES:
         latest = test.earliest_first[-max(round(share * len(targets)), MIN_LATEST_ROWS) :]
-        if usual.is_lost(targets[latest], holdout.scores[latest], test.units[latest]):
+        scores = holdout.scores[latest]
+        is_lost = usual.is_lost(targets[latest], scores, test.units[latest])
+        if is_lost and not _errs_as_usual(test.table.y[latest], scores, held):
             message = (
                 f"On the last {len(latest):,} test rows, the model has lost most of its skill. "
                 "Check those rows' labels. If they are right, the process has changed: retrain "
@@ -69,6 +72,17 @@ def lasts_to_the_end(holdout: HoldoutResult, test: Subset, usual: UsualSkill) ->
             )
             yield Check("Holds on the newest rows", False, message)
             return
+
+
+def _errs_as_usual(y: np.ndarray, scores: np.ndarray, held: OutOfFold) -> bool:
+    """For such outcomes. The end of a table that is sorted by them leaves nothing to explain."""
+    table = held.rows.table
+    ideal = table.schema.task.ideal
+    alike = (table.y >= y.min()) & (table.y <= y.max())
+    if alike.all() or not alike.any():
+        return False
+    usual = np.mean((ideal(table.y[alike]) - held.scores[alike]) ** 2)
+    return bool(np.mean((ideal(y) - scores) ** 2) <= GROWN * usual)
 
 
 def _beats_own_mean(metric: str, holdout: HoldoutResult) -> bool:

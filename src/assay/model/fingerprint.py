@@ -1,5 +1,6 @@
 """Recognising the rows that a model learned from, without holding any of them."""
 
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -41,10 +42,13 @@ class TrainingFingerprint:
             known |= np.isin(_group_hashes(rows[group]), self.groups)
         return known
 
+    def goes_by_number(self, columns: Container[str]) -> bool:
+        return self.values_repeat and self.id_column not in columns
+
     def identities(self, x: np.ndarray, rows: pd.DataFrame) -> np.ndarray:
         if not self.values_repeat:
             return row_hashes(x)
-        marks = _group_hashes(rows[self.id_column]) if self.id_column in rows else rows.index
+        marks = rows.index if self.goes_by_number(rows) else _group_hashes(rows[self.id_column])
         return row_hashes(np.column_stack([x, marks]))
 
 

@@ -153,6 +153,8 @@ class Model:
             results["reasons"] = pd.array(reasons, dtype="str")
         if extras.audit is not None:
             is_drawn = audit.is_drawn(self.audit_lottery(table, x), extras.audit)
+            if self.fingerprint.goes_by_number(self._passed_through(table)):
+                audit.check_enough_rows(table.first_row + len(x), extras.audit)
             results["audit"] = is_drawn & ~self.needs_review(decided, unfamiliar)
         if self.registration:
             results |= self.registration.columns

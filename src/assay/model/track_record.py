@@ -2,11 +2,15 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+from scipy import stats
+
 from assay.statistics.bootstrap import Estimate
 from assay.statistics.drift import Distribution
 from assay.storage import stored
 
 SELECTED_RATIO = 1.5
+FOUND_ANYWAY = 0.15  # the share of the escapes that may come to light without an inspection
 
 
 @stored("TrackRecord")
@@ -15,9 +19,9 @@ class TrackRecord:
     # The plant's figures on the validation rows and on the test rows.
     validation: dict[str, Estimate]
     test: dict[str, Estimate]
-    # The finished model's scores on the test rows, and under a time split their columns too.
-    test_score: Distribution
-    latest_columns: list[Distribution]
+    test_score: Distribution  # the finished model's scores on the test rows
+    # Where production differs from the training rows: the latest ones, or at its defect rate.
+    production_columns: list[Distribution]
 
     def usual(self, name: str) -> Estimate:
         """Validation has more rows. Where the test rows disagree they win, since they were scored
@@ -31,9 +35,23 @@ class TrackRecord:
         usual, tested = self.usual(name), self.test[name].value
         return min(usual.low, tested), max(usual.high, tested)
 
-    def could_be_a_selection(self, review_share: float, precision: Estimate) -> bool:
+    def could_be_a_selection(self, share_flagged: float, precision: Estimate) -> bool:
         """Whether rows with these figures look picked for their flags. A sensor that fails
         raises the flags too, but most of those are false calls.
         """
-        is_enriched = review_share > SELECTED_RATIO * self.widest("review_share")[1]
+        is_enriched = share_flagged > SELECTED_RATIO * self.widest("share_flagged")[1]
         return is_enriched and precision.high >= self.widest("precision")[0]
+
+    def expected_escapes(self, is_bad: np.ndarray, flagged: np.ndarray, sent: np.ndarray) -> float:
+        """The defects that should have skipped review, going by those that were caught."""
+        recall = max(self.usual("recall").value, 1e-9)
+        false_call_rate = recall - self.usual("informedness").value
+        if np.sum(flagged & ~is_bad) > SELECTED_RATIO * false_call_rate * np.sum(~is_bad):
+            return 0  # the scores have risen, so it may well miss nothing
+        misses = np.sum(is_bad & flagged) * (1 - recall) / recall
+        return max(float(misses - np.sum(is_bad & sent & ~flagged)), 0)
+
+
+def are_too_few(escapes: int, expected: float, risk: float) -> bool:
+    """Many systems record a part as good unless somebody finds a fault, as a customer may."""
+    return bool(escapes <= FOUND_ANYWAY * expected and stats.poisson.cdf(escapes, expected) < risk)

@@ -16,7 +16,8 @@ from assay.monitoring.workload import flag_chart, unfamiliar_share
 from assay.parameters.sections import Parameters
 from assay.tables.formats.layout import RawTable
 
-# Drift, unfamiliar rows, the chart and the labels share the allowed chance of a false alarm.
+# Drift, unfamiliar rows and the chart each get a part of the allowed chance of a false alarm. The
+# last part is left for the labels, whose intervals are fixed.
 KINDS_OF_ALARM = 4
 NO_RECORD = (
     "This version does not know its usual share of flags or its usual cost, so the chart compares "

@@ -44,8 +44,8 @@ def measure_drift(
         drift["stability_index"] >= least_size
     )
 
-    # The model was tested on its latest rows, so what is like those is no news.
-    for index, tested in _as_tested(rows).items():
+    # What is like the rows that the model was released for is no news.
+    for index, tested in _as_released(rows).items():
         if drift["alarm"].iloc[index]:
             drift.loc[index, "alarm"] = (
                 tested.compare(values[index], units).stability_index >= least_size
@@ -80,10 +80,10 @@ def measure_drift(
     return drift.reset_index(drop=True), list(moved.values())[:MAX_PICTURES]
 
 
-def _as_tested(rows: MonitoredRows) -> dict[int, Distribution]:
+def _as_released(rows: MonitoredRows) -> dict[int, Distribution]:
     if (record := rows.model.record) is None:
         return {}
-    return dict(enumerate(record.latest_columns)) | {rows.x.shape[1]: record.test_score}
+    return dict(enumerate(record.production_columns)) | {rows.x.shape[1]: record.test_score}
 
 
 def _score_has_moved(rows: MonitoredRows, scores: np.ndarray) -> bool:

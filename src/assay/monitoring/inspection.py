@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from assay.model.track_record import are_too_few
 from assay.monitoring.rows import MonitoredRows
 from assay.statistics.bootstrap import proportion
 from assay.tasks.labels import NO_LABELS, YES_LABELS
@@ -20,10 +21,11 @@ from assay.text.names import label_key, match_headers
 # speaks for the rest. selective: they do, and nothing speaks for the rest.
 Coverage = Literal["none", "even", "audited", "selective"]
 
+MIN_LABELS = 5
 RISK = 0.001
 UNEVEN_RATIO = 2  # between the shares of two kinds of row that have a label
-# Finding none of this many expected escapes has a chance of 5%.
-EXPECTED_ESCAPES = 3
+UNSEEN_RISK = 0.05  # finding none of three expected escapes has this chance
+NEARLY_ALL = 0.95
 LOTTERY_RISK = 1e-6
 
 OTHERS_UNSEEN = (
@@ -36,12 +38,16 @@ FLAGGED_UNSEEN = (
     "catches. Add their results."
 )
 PASSED_UNSEEN = (
-    "No defect is recorded among the parts that skipped review, although this model misses some. "
+    "Far fewer defects are recorded among the parts that skipped review than this model misses. "
     "So they count as not inspected."
+)
+NO_ESCAPE = (
+    "No defect is recorded among the parts that skipped review. If they were not inspected, the "
+    "recall means nothing: leave their labels empty."
 )
 ONLY_INSPECTED_LISTED = (
     "The table seems to hold only the parts that were inspected, so it is not checked for drift. "
-    "Add the other parts, with an empty label."
+    "Add the other parts, with an empty label. If there are no others, the defects have soared."
 )
 
 
@@ -70,17 +76,18 @@ def find_inspection(rows: MonitoredRows) -> Inspection:
         weights = _weights(2 * kinds + sent, counted)
         return Inspection(coverage, sent, counted, weights, is_excerpt, notes)
 
-    if not labelled.any():
-        return found("none", labelled, [])
+    if labelled.sum() < MIN_LABELS:
+        note = f"With under {MIN_LABELS} labels, no error is measured."
+        return found("none", np.zeros_like(labelled), [note] if labelled.any() else [])
     audited = _audited(rows, labelled & ~sent, sent)
     inspected = labelled & (sent | audited)
     if _is_an_excerpt(rows, inspected):
         return found("selective", inspected, [ONLY_INSPECTED_LISTED], is_excerpt=True)
     notes = []
-    if _passed_unseen(rows, labelled & ~inspected, audited):
+    if _passed_unseen(rows, sent, labelled & ~inspected, audited):
         labelled, notes = inspected, [PASSED_UNSEEN]
     elif _is_even(labelled, sent if model.operating_point else kinds):
-        return found("even", labelled, [])
+        return found("even", labelled, [NO_ESCAPE] if _shows_no_escape(rows, sent) else [])
     if audited.any() and (labelled[sent].any() or not model.operating_point):
         return found("audited", inspected, notes)
     # Flagged parts may be scrapped unseen, while all others are tested further on.
@@ -119,26 +126,35 @@ def _audited(rows: MonitoredRows, seen: np.ndarray, sent: np.ndarray) -> np.ndar
 
 
 def _is_an_excerpt(rows: MonitoredRows, inspected: np.ndarray) -> bool:
-    model = rows.model
-    if not (model.operating_point and inspected.all() and (flagged := rows.decided == 1).any()):
+    model, flagged = rows.model, (rows.decided == 1) & inspected
+    if not (model.operating_point and inspected.mean() >= NEARLY_ALL and flagged.any()):
         return False
     if model.record is None:
-        return bool(flagged.all())
+        return bool(flagged.mean() >= NEARLY_ALL)
     precision = proportion(rows.y[flagged].sum(), flagged.sum())
-    return model.record.could_be_a_selection(rows.workload["review_share"].value, precision)
+    return model.record.could_be_a_selection(flagged.mean(), precision)
 
 
-def _passed_unseen(rows: MonitoredRows, others: np.ndarray, audited: np.ndarray) -> bool:
-    """Many systems record a part as good unless somebody finds a fault."""
-    record = rows.model.record
-    if not (rows.model.operating_point and others.any()) or rows.y[others].any():
+def _passed_unseen(
+    rows: MonitoredRows, sent: np.ndarray, others: np.ndarray, audited: np.ndarray
+) -> bool:
+    """Whether the labels of the `others`, which skipped review, look filled in."""
+    record, is_bad = rows.model.record, rows.y == 1
+    if not (rows.model.operating_point and others.any()):
         return False
-    expected = rows.y[audited].mean() * others.sum() if audited.any() else 0
+    expected = is_bad[audited].mean() * others.sum() if audited.any() else 0
     if record:
-        recall = record.usual("recall").value
-        caught = np.nansum(rows.y[rows.decided == 1])
-        expected = max(expected, caught * (1 - recall) / max(recall, 1e-9))
-    return bool(expected > EXPECTED_ESCAPES)
+        usual = record.expected_escapes(is_bad, rows.decided == 1, sent)
+        expected = max(expected, usual * others.sum() / (~sent).sum())
+    return are_too_few(int(is_bad[others].sum()), expected, UNSEEN_RISK)
+
+
+def _shows_no_escape(rows: MonitoredRows, sent: np.ndarray) -> bool:
+    """Although most parts skipped review, and there were defects."""
+    if rows.model.operating_point is None or sent.mean() > 1 / 2:
+        return False
+    is_bad = rows.y == 1
+    return bool(is_bad.any() and not is_bad[~sent].any())
 
 
 def _is_even(labelled: np.ndarray, kinds: np.ndarray) -> bool:

@@ -1,13 +1,13 @@
 """How the model does on the labelled rows, as far as their labels allow."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from assay.model.reference import ValidationEstimate
-from assay.monitoring.inspection import Coverage, Inspection
+from assay.monitoring.inspection import MIN_LABELS, Coverage, Inspection
 from assay.monitoring.rows import MonitoredRows
 from assay.statistics.bootstrap import Bootstrap, Estimate, proportion
 from assay.tables.splitting.units import independent_periods
@@ -68,7 +68,7 @@ class Performance:
 
 
 def measure_performance(rows: MonitoredRows, inspection: Inspection) -> Performance | None:
-    if not inspection.counted.any():
+    if inspection.counted.sum() < MIN_LABELS:
         return None
     measure = _of_the_flags if inspection.coverage == "selective" else _of_all_parts
     estimates, counts = measure(rows, inspection)
@@ -96,6 +96,10 @@ def _of_all_parts(rows: MonitoredRows, inspection: Inspection) -> Measured:
     plant = Bootstrap(
         task, y, units, predictions, measure=rows.plant_figures, stands_for=stands_for
     ).estimates()
+    if coverage := plant.get("interval_coverage"):
+        # The bootstrap knows no larger error than it has seen.
+        least = proportion(np.floor(coverage.value * len(y)), len(y)).low
+        plant["interval_coverage"] = replace(coverage, low=min(coverage.low, least))
     counts = {name: value for name, value in metrics.values().items() if name in COUNTS}
     estimates = {
         name: estimate
@@ -122,7 +126,7 @@ def _is_defined(metric: str, y: np.ndarray, counts: dict[str, float]) -> bool:
 
 def _of_the_flags(rows: MonitoredRows, inspection: Inspection) -> Measured:
     flagged = np.flatnonzero(inspection.counted & inspection.sent & (rows.decided == 1))
-    if not (rows.model.operating_point and len(flagged)):
+    if not (rows.model.operating_point and len(flagged) >= MIN_LABELS):
         return {}, {}
     y, units = rows.y[flagged], rows.structure.units[flagged]
     bootstrap = Bootstrap(rows.model.task, y, units, rows.predictions.take(flagged))

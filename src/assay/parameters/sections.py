@@ -110,6 +110,7 @@ class IngestionSettings(Section):
     keep: Names
     categories: Names
     earlier_roles: dict[str, Literal["feature", "id", "group", "time", "unusable"]]
+    earlier_labels: list[str]
     derived: dict[str, str]
     gap_codes: Literal[False] | dict[str, Annotated[list[float], BeforeValidator(_as_list)]]
 

@@ -22,7 +22,7 @@ def verdict(result: MonitoringResult) -> tuple[str, str]:
     if unmeasured:
         reason = "These labels cannot show" if result.performance else "Only labels can show"
         return headline, f"{reason} the {listed(list(dict.fromkeys(unmeasured)))}."
-    return headline, "" if result.performance else "There are no labels, so no error is measured."
+    return headline, "" if result.performance else "No error is measured without labels."
 
 
 def summary(result: MonitoringResult) -> dict[str, str]:

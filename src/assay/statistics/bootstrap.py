@@ -7,6 +7,7 @@ proportion of independent rows that gives exactly the Clopper-Pearson interval.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -140,8 +141,17 @@ class Bootstrap:
             if extended.unfamiliar is not None:
                 extended.unfamiliar[count:] = are_unfamiliar
         units = np.concatenate([self.unit, self.unit.max() + 1 + np.arange(len(extra.rows))])
-        weights = Weights(units, self.draws, self.stands_for[rows])
+        stands_for = np.concatenate([self.stands_for, self._heaviest_alike[extra.rows]])
+        weights = Weights(units, self.draws, stands_for)
         return self.measure(np.concatenate([self.y, extra.y]), extended, weights)
+
+    @cached_property
+    def _heaviest_alike(self) -> np.ndarray:
+        """What a made-up row stands for: a miss in an audit counts for many."""
+        if not np.ptp(self.stands_for):
+            return self.stands_for
+        kinds = self.task.strata(self.task.decide(self.model.scores, self.model.threshold))
+        return pd.Series(self.stands_for).groupby(kinds).transform("max").to_numpy()
 
     def _ends(self, sides: list[Draws], measured: dict[str, float]) -> dict[str, np.ndarray]:
         intervals = {}

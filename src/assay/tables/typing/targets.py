@@ -24,6 +24,7 @@ FEW_VALUES = 20
 # Rarer than this among real labels, a dash marks a row that was never judged.
 MAX_DASH_SHARE = 0.2
 MAX_NEW_LABEL_SHARE = 0.2  # of a test table's rows
+MAX_UNKNOWN_SHARE = 0.05  # of the defects, in a retraining
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,8 @@ def _classes(name: str, labels: pd.Series, table: RawTable, settings: IngestionS
         task, classes = Multiclass(levels), list(range(len(levels)))
     else:
         good, caught = choose_sides(name, counts, settings.positive, settings.negative)
+        if settings.earlier_labels:
+            _refuse_new_labels(name, counts, caught, settings.earlier_labels, table.name)
         levels = [label for label in counts.index if label in good + caught]
         task = Binary([" or ".join(good), " or ".join(caught)])
         classes = [int(label in caught) for label in levels]
@@ -115,6 +118,18 @@ def _check_learnable(name: str, values: pd.Series, table: str) -> None:
         raise AssayError(
             f'Every row of {table} has {quoted(values.dropna().iloc[:1])} for "{name}", so there '
             "is nothing to learn. Add rows with another outcome, or check --target."
+        )
+
+
+def _refuse_new_labels(
+    name: str, counts: pd.Series, caught: list[str], known: list[str], table: str
+) -> None:
+    """They may be defects under a new name, which the model would no longer learn to catch."""
+    new = counts[~counts.index.map(label_key).isin([*map(label_key, known)])]
+    if new.sum() > max(1, MAX_UNKNOWN_SHARE * counts[caught].sum()):
+        raise AssayError(
+            f'"{name}" in {table} has {_listed(new)}, which the champion does not know. Spell '
+            "them as before, or name each label with --positive or --negative."
         )
 
 
