@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 
 from assay.report.succession import Succession
+from assay.statistics.bootstrap import Bootstrap, Predictions, clearly_worse
+from assay.tasks import Binary
 from benchmarks.in_memory import in_use
 from benchmarks.months import BAD_LABELS, LABEL_FAULTS, NEW_CAUSE, Line
 from tests.helpers import fitted, inspections, refusals
@@ -109,3 +111,28 @@ def test_labels_of_flagged_parts_alone_are_not_promoted(others):
 def test_honest_labels_are_not_doubted(table):
     refused = refusals(fitted(table, champion=fitted(OLD, threshold="recall:0.8")))
     assert refused.keys() <= {CHAMPION}
+
+
+def test_one_more_miss_than_the_champion_is_not_beyond_chance():
+    y, units = np.repeat([1, 0], [20, 400]), np.arange(420)
+    theirs = np.where(y, 0.9, 0.1)
+
+    def is_worse(misses):
+        ours = np.where(units < misses, 0.2, theirs)
+        first, second = (Predictions(np.column_stack([1 - p, p]), 0.5) for p in (ours, theirs))
+        bootstrap = Bootstrap(Binary(["pass", "fail"]), y, units, first)
+        return clearly_worse("recall", bootstrap.differences(second, crossed=True)["recall"])
+
+    assert [is_worse(misses) for misses in (1, 3, 8)] == [False, False, True]
+
+
+def test_a_regression_whose_ranges_fail_on_the_test_rows_is_refused():
+    old, new = (inspections(1000, sample, "plain", classes=0) for sample in (0, 1))
+    assert "Ranges hold" in refusals(fitted(old, test=new.assign(result=new["result"] + 0.9)))
+
+
+@pytest.mark.parametrize("column", ["sensor_1", "result"])
+def test_a_table_in_another_unit_is_not_promoted(column):
+    old, new = (inspections(1000, sample, "plain", classes=0) for sample in (0, 1))
+    result = fitted(new.assign(**{column: 1000 * new[column]}), champion=fitted(old))
+    assert f'"{column}" seems to have another unit' in refusals(result)["The champion's units"]

@@ -111,6 +111,8 @@ def test_a_flag_gives_a_column_another_role_and_leaves_the_others(workspace):
     given = {"group": "batch", "keep": ["sensor_4", "sensor_5"], "params": FAST}
     first = assay.train(inspections(), "result", workspace=workspace, **given)
     rows = inspections(sample=1).assign(extra=lambda rows: rows["sensor_3"] ** 2)
+    with pytest.raises(assay.AssayError, match='"batch"'):
+        assay.retrain(rows.drop(columns="batch"), workspace=workspace)
     second = assay.retrain(rows, drop=["batch", "sensor_4"], keep="extra", workspace=workspace)
     assert features(second) == features(first) - {"sensor_4"} | {"extra"}
     assert second.model.settings.values["ingestion"]["keep"] == ["sensor_5", "extra"]

@@ -55,7 +55,7 @@ def test_a_regressions_bias_and_coverage_are_watched(offset, noise, codes):
 
 def test_without_labels_the_promise_is_not_called_kept():
     check = checked(fitted(OLD, threshold="recall:0.9"), NEW.drop(columns="result"))
-    assert verdict(check) == ("No alarm", "Only labels can show the recall.")
+    assert verdict(check) == ("No alarm", 'Only labels in a column "result" can show the recall.')
 
 
 def test_twelve_rows_are_too_few():

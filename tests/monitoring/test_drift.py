@@ -1,7 +1,10 @@
 """What a check says about the rows themselves."""
 
+import numpy as np
 import pytest
 
+from assay.statistics.drift import percentiles_of
+from assay.statistics.unit_changes import likely_conversion
 from benchmarks.in_memory import in_use
 from tests.helpers import alarm_codes, checked, fitted, inspections
 
@@ -70,3 +73,15 @@ def test_production_at_the_given_defect_rate_is_no_drift():
     rate = (many["result"] == "fail").mean()
     result = fitted(enriched, params={"evaluation.defect_rate": rate})
     assert checked(result, inspections(3000, 4, "plain")).alarms == []
+
+
+def test_a_change_of_unit_in_a_few_rows_is_named(result):
+    rows = NEW.assign(sensor_4=NEW["sensor_4"].mask(NEW.index >= 2800, NEW["sensor_4"] * 100))
+    (alarm,) = (each for each in checked(result, rows).alarms if each.columns)
+    assert (alarm.columns, "(times 100)" in alarm.message) == (["sensor_4"], True)
+
+
+def test_a_noisy_sensor_that_drifts_by_273_has_not_changed_its_unit():
+    usual = np.random.default_rng(0).normal(900, 250, 1000)
+    assert likely_conversion(percentiles_of(usual), usual - 273) is None
+    assert likely_conversion(percentiles_of(usual / 25), usual / 25 + 273).words == "from °C to K"

@@ -39,10 +39,14 @@ def test_labels_of_flagged_parts_give_only_the_precision(result, scored, others)
     assert any("--audit" in note or "empty label" in note for note in check.notes)
 
 
-@pytest.mark.parametrize("kept", [["review", "audit"], []])
-def test_an_audit_shows_the_recall_and_the_escapes(result, scored, kept):
+@pytest.mark.parametrize("others", ["empty", "passed", "left out"])
+@pytest.mark.parametrize("marks", [{True: "WAHR", False: "FALSCH"}, None])
+def test_an_audit_shows_the_recall_and_the_escapes(result, scored, marks, others):
     rows = ROWS.assign(result=ROWS["result"].where(scored["review"] | scored["audit"]))
-    performance = checked(result, rows.join(scored[kept])).performance
+    if marks:
+        rows = rows.join(scored[["review", "audit"]].map(marks.get))
+    rows = {"empty": rows, "passed": rows.fillna({"result": "pass"}), "left out": rows.dropna()}
+    performance = checked(result, rows[others]).performance
     recall, escapes = performance.estimates["recall"], performance.escapes.count
     assert performance.coverage == "audited"
     assert recall.low < (scored["prediction"] == "fail")[IS_BAD].mean() < recall.high < 0.9
@@ -59,6 +63,11 @@ def test_an_audit_that_finds_nothing_does_not_prove_a_high_recall(result, scored
 def test_rows_that_all_go_to_review_as_unfamiliar_are_no_selection(result):
     check = checked(result, ROWS.head(2000).assign(line="D"))
     assert (check.performance.coverage, check.status) == ("even", "alarm")
+
+
+def test_a_log_of_defects_alone_shows_the_recall(result, scored):
+    recall = checked(result, ROWS.assign(result=ROWS["result"].where(IS_BAD))).figures["recall"]
+    assert recall == pytest.approx((scored["prediction"] == "fail")[IS_BAD].mean())
 
 
 def test_a_sample_that_ignores_the_flags_counts_as_it_is(result):

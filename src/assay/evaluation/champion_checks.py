@@ -3,17 +3,16 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from assay.evaluation.champion import ChampionComparison
+from assay.evaluation.champion_comparison import AT_THE_THRESHOLD, ChampionComparison
 from assay.evaluation.checks import Check
 from assay.evaluation.decisions import has_same_policy
 from assay.evaluation.label_doubts import LabelDoubt
 from assay.parameters.sections import EvaluationSettings
 from assay.statistics.bootstrap import clearly_worse
-from assay.text.wording import figure, metric_title
+from assay.text.wording import counted, figure, listed, metric_title
 from assay.thresholds.policy import DEFAULT_POLICY, Policy
 
 NAME = "No worse than the champion"
-AT_THE_THRESHOLD = ("accuracy", "precision", "recall", "f1")
 
 
 class Aim(NamedTuple):
@@ -69,9 +68,17 @@ def against_the_champion(
     if comparison.label_doubt:
         message = f"{rows}, the champion {DOUBTS[comparison.label_doubt]}"
         yield Check("The new labels are credible", False, message)
+    if changes := comparison.unit_changes:
+        message = (
+            f"Beside {champion}, {listed(changes)}. Convert the table back. If the line has "
+            "changed its unit too, use `assay promote`."
+        )
+        yield Check("The champion's units", False, message)
     aims = _aims(comparison, metrics, settings)
     worse = [aim for aim in aims if _falls_short(comparison, aim)]
-    figures = ", and its ".join(_side_by_side(comparison, aim.figure) for aim in worse or aims)
+    figures = ", and its ".join(
+        _side_by_side(comparison, aim.figure, settings.unit) for aim in worse or aims
+    )
     message = f"{rows}, its {figures}."
     if worse:
         message += " That is worse beyond chance: look at what changed in the data or settings."
@@ -98,6 +105,8 @@ def _falls_short(comparison: ChampionComparison, aim: Aim) -> bool:
     return matters and clearly_worse(aim.figure, comparison.differences[aim.figure])
 
 
-def _side_by_side(comparison: ChampionComparison, name: str) -> str:
-    ours, theirs = comparison.ours[name], comparison.theirs[name]
-    return f"{metric_title(name)} is {figure(ours)} against the champion's {figure(theirs)}"
+def _side_by_side(comparison: ChampionComparison, name: str, unit: str) -> str:
+    title, ours, theirs = metric_title(name), comparison.ours[name], comparison.theirs[name]
+    if name == "cost":
+        title, ours, theirs = f"cost for {counted(1000, unit)}", 1000 * ours, 1000 * theirs
+    return f"{title} is {figure(ours)} against the champion's {figure(theirs)}"

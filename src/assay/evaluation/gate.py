@@ -6,11 +6,11 @@ from typing import Any, get_args
 
 from assay.evaluation.champion_checks import against_the_champion
 from assay.evaluation.checks import Check
+from assay.evaluation.decision_checks import at_the_threshold, ranges_hold
 from assay.evaluation.holdout import HoldoutResult
 from assay.evaluation.model_checks import model_findings
 from assay.evaluation.skill import beats_baseline, lasts_to_the_end
 from assay.evaluation.summary import TrainingSummary
-from assay.evaluation.threshold_checks import at_the_threshold
 from assay.model.assembly import OutOfFold
 from assay.model.limits import Limit
 from assay.model.model import Model
@@ -64,6 +64,7 @@ def judge(
         *_split_holds(flattery, training.data),
         *lasts_to_the_end(holdout, test, held),
         *at_the_threshold(model.operating_point, holdout, record, settings.unit),
+        *ranges_hold(model, holdout, is_timed=test.ordered),
         *(_meets(Limit.required(*each), holdout) for each in settings.requirements.items()),
         *against_the_champion(holdout.comparison, metrics, settings),
     ]

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from assay.evaluation.champion import Champion, ChampionComparison, compare_with_champion
+from assay.evaluation.champion import Champion
+from assay.evaluation.champion_comparison import ChampionComparison, compare_with_champion
 from assay.evaluation.summary import TrainingSummary
 from assay.model.model import Model
 from assay.model.plant_figures import WORKLOAD, PlantFigures

@@ -49,9 +49,9 @@ def selection(
     """Labels of flagged parts alone hold no miss, so a promise that rests on them is empty."""
     if record is None or "precision" not in figures:
         return None
-    share = figures["share_flagged"]
-    is_likely = share.value >= MOSTLY_FLAGGED or unlabelled_per_row >= MANY_UNLABELLED
-    if is_likely and record.could_be_a_selection(share.low, figures["precision"]):
+    share = figures["share_flagged"].value
+    is_likely = share >= MOSTLY_FLAGGED or unlabelled_per_row >= MANY_UNLABELLED
+    if is_likely and record.could_be_a_selection(share, figures["precision"]):
         return "selected"
     is_bad, flagged = rows.table.y == 1, theirs.scores[:, 1] >= theirs.threshold
     assert theirs.unfamiliar is not None

@@ -1,6 +1,7 @@
 """A model's track record, from its validation rows and its one test."""
 
 import numpy as np
+import pandas as pd
 
 from assay.evaluation.holdout import HoldoutResult
 from assay.model.assembly import OutOfFold, column_distributions, score_distribution
@@ -10,6 +11,7 @@ from assay.model.track_record import TrackRecord
 from assay.statistics.bootstrap import Bootstrap, Predictions
 from assay.statistics.drift import Distribution
 from assay.tables.splitting.subsets import Subset
+from assay.tables.splitting.units import intraclass_correlation
 
 
 def track_record(
@@ -24,7 +26,16 @@ def track_record(
         test=holdout.plant,
         test_score=score_distribution(test, holdout.scores),
         production_columns=_production_columns(model, held.rows, test),
+        flag_correlation=_flag_correlation(model, held),
     )
+
+
+def _flag_correlation(model: Model, held: OutOfFold) -> float:
+    if (group := model.schema.name_of("group")) is None:
+        return 0.0
+    task, groups = model.task, pd.factorize(held.rows.table.rows[group])[0]
+    flags = task.charted_rows(task.decide(held.scores, model.threshold), held.unfamiliar)
+    return intraclass_correlation(flags.astype(float), groups)
 
 
 def _production_columns(model: Model, validation: Subset, test: Subset) -> list[Distribution]:

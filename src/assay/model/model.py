@@ -85,6 +85,10 @@ class Model:
     def seed(self) -> int:
         return int(self.settings.values["seed"]) if self.settings else 0
 
+    @property
+    def refits_all(self) -> bool:
+        return bool(self.settings and self.settings.values["ensembles"].get("refit_all"))
+
     @cached_property
     def reading(self) -> ReadingSettings:
         if self.settings is None:
@@ -123,7 +127,8 @@ class Model:
         x = self.schema.matrix(table, decimal)
         unfamiliar = self.novelty(x)
         notes = why_unfamiliar(self.schema, self.reference, self.novelty, x, unfamiliar)
-        return Scored(self.tabulate(table, x, self.scores(x), unfamiliar, extras), notes)
+        predictions = self.tabulate(table, x, self.scores(x), unfamiliar, extras)
+        return Scored(predictions, list(notes.values()))
 
     def scores(self, x: np.ndarray) -> np.ndarray:
         if not len(x):

@@ -38,19 +38,20 @@ def why_unfamiliar(
     novelty: NoveltyDetector,
     x: np.ndarray,
     unfamiliar: np.ndarray,
-) -> list[str]:
+    least_share: float = MANY_UNFAMILIAR,
+) -> dict[str, str]:
     """A note for each column that makes many of these rows unfamiliar."""
-    if unfamiliar.sum() < max(MIN_ROWS, MANY_UNFAMILIAR * len(x)):
-        return []
+    if unfamiliar.sum() < max(MIN_ROWS, least_share * len(x)):
+        return {}
     shares = novelty.blame(x[unfamiliar]).sum(axis=0) / len(x)
-    notes = []
+    notes = {}
     for index in np.argsort(-shares, kind="stable")[:MAX_NAMED]:
         column, usual, values = schema.features[index], reference.columns[index], x[:, index]
-        if shares[index] >= MANY_UNFAMILIAR and not column.formula:
+        if shares[index] >= least_share and not column.formula:
             remedy = "Check its sensor and the export."
             if words := unit_change(usual, values):
                 remedy = f"That is likely a change of unit ({words}): convert it back."
-            notes.append(
+            notes[column.name] = (
                 f'"{column.name}" makes {shares[index]:.0%} of the rows unfamiliar: '
                 f"{movement(column, usual, values)}. {remedy}"
             )

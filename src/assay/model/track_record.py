@@ -10,7 +10,7 @@ from assay.statistics.drift import Distribution
 from assay.storage import stored
 
 SELECTED_RATIO = 1.5
-FOUND_ANYWAY = 0.15  # the share of the escapes that may come to light without an inspection
+FOUND_ANYWAY = 0.2  # the share of the escapes that may come to light without an inspection
 
 
 @stored("TrackRecord")
@@ -22,6 +22,7 @@ class TrackRecord:
     test_score: Distribution  # the finished model's scores on the test rows
     # Where production differs from the training rows: the latest ones, or at its defect rate.
     production_columns: list[Distribution]
+    flag_correlation: float  # between the rows of a group
 
     def usual(self, name: str) -> Estimate:
         """Validation has more rows. Where the test rows disagree they win, since they were scored
@@ -32,8 +33,8 @@ class TrackRecord:
 
     def widest(self, name: str) -> tuple[float, float]:
         """The range of true values that neither set of rows would have made a surprise."""
-        usual, tested = self.usual(name), self.test[name].value
-        return min(usual.low, tested), max(usual.high, tested)
+        seen = (*self.usual(name).interval, self.validation[name].value, self.test[name].value)
+        return min(seen), max(seen)
 
     def could_be_a_selection(self, share_flagged: float, precision: Estimate) -> bool:
         """Whether rows with these figures look picked for their flags. A sensor that fails

@@ -9,7 +9,7 @@ from assay.monitoring.commitments import Commitment
 from assay.monitoring.drift import SCORE
 from assay.monitoring.performance import Performance
 from assay.monitoring.workload import FlagChart, UnfamiliarShare
-from assay.text.wording import figure, metric_title
+from assay.text.wording import counted, figure, metric_title
 
 MAX_NAMED_PERIODS = 5
 RETRAIN = "Check the labels and the sensors. If they are right, run `assay retrain`."
@@ -55,13 +55,17 @@ def drift_alarms(drift: pd.DataFrame) -> Iterator[Alarm]:
         yield Alarm("column_drift", [name], f'"{name}" {moved} {remedy}')
 
 
-def unfamiliar_alarms(unfamiliar: UnfamiliarShare) -> Iterator[Alarm]:
+def unfamiliar_alarms(unfamiliar: UnfamiliarShare, drift: pd.DataFrame) -> Iterator[Alarm]:
     if unfamiliar.has_risen:
+        # A change in a small part of the rows hardly moves a column's stability index.
+        named = set(drift.loc[drift["alarm"], "column"])
+        causes = {name: note for name, note in unfamiliar.causes.items() if name not in named}
+        why = " ".join(causes.values()) or "`assay predict --explain` says why."
         message = (
             f"{unfamiliar.share:.1%} of the rows are unfamiliar, against "
-            f"{unfamiliar.in_training:.1%} in training. `assay predict --explain` says why."
+            f"{unfamiliar.in_training:.1%} in training. {why}"
         )
-        yield Alarm("unfamiliar_share", [], message)
+        yield Alarm("unfamiliar_share", list(causes), message)
 
 
 def chart_alarms(chart: FlagChart) -> Iterator[Alarm]:
@@ -77,6 +81,7 @@ def chart_alarms(chart: FlagChart) -> Iterator[Alarm]:
         if len(outside) > MAX_NAMED_PERIODS:
             named += f" and {len(outside) - MAX_NAMED_PERIODS} more"
         message = (
-            f"The share {chart.of} is outside its limits in {named}. Find out what happened there."
+            f"The share {chart.of} is outside its limits in {counted(len(outside), 'period')} "
+            f"({named}). Find out what happened there."
         )
         yield Alarm("flag_rate", [], message)

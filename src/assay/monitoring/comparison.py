@@ -40,13 +40,14 @@ def compare_rows(model: Model, table: RawTable, settings: Parameters) -> Monitor
     else:
         estimates = estimates | rows.workload
         about_the_rows += alarms.drift_alarms(drift)
-        about_the_rows += alarms.unfamiliar_alarms(unfamiliar)
+        about_the_rows += alarms.unfamiliar_alarms(unfamiliar, drift)
         about_the_rows += alarms.chart_alarms(chart)
     held = commitments(model, settings.evaluation, estimates)
     return MonitoringResult(
         model=model.registration or Registration(model.schema.target.name, None),
         checked=datetime.now().astimezone(),
         table=table.name,
+        target=model.schema.target.name,
         digest=hashlib.sha256(rows.x.tobytes()).hexdigest()[:16],
         rows=len(rows.x),
         period=rows.structure.dates,
@@ -62,5 +63,5 @@ def compare_rows(model: Model, table: RawTable, settings: Parameters) -> Monitor
             *alarms.performance_alarms(performance),
             *about_the_rows,
         ],
-        notes=[*table.notes, *inspection.notes, *([] if model.record else [NO_RECORD])],
+        notes=[*rows.table.notes, *inspection.notes, *([] if model.record else [NO_RECORD])],
     )

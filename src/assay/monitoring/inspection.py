@@ -4,7 +4,7 @@ A plant that trusts its model inspects what the model flags. Those labels hold n
 as they are, they show a perfect recall.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -12,7 +12,7 @@ import pandas as pd
 from scipy import stats
 
 from assay.model.track_record import are_too_few
-from assay.monitoring.rows import MonitoredRows
+from assay.monitoring.rows import MIN_LABELS, MonitoredRows
 from assay.statistics.bootstrap import proportion
 from assay.tasks.labels import NO_LABELS, YES_LABELS
 from assay.text.names import label_key, match_headers
@@ -21,12 +21,11 @@ from assay.text.names import label_key, match_headers
 # speaks for the rest. selective: they do, and nothing speaks for the rest.
 Coverage = Literal["none", "even", "audited", "selective"]
 
-MIN_LABELS = 5
 RISK = 0.001
 UNEVEN_RATIO = 2  # between the shares of two kinds of row that have a label
 UNSEEN_RISK = 0.05  # finding none of three expected escapes has this chance
 NEARLY_ALL = 0.95
-LOTTERY_RISK = 1e-6
+LOTTERY_RISK = 1e-4
 
 OTHERS_UNSEEN = (
     "Only parts that the model picked have been inspected, so nothing shows what it misses. To "
@@ -55,26 +54,25 @@ ONLY_INSPECTED_LISTED = (
 class Inspection:
     coverage: Coverage
     sent: np.ndarray  # to review
+    skipped: int  # the parts that were not
     # The rows whose labels count, and for how many rows each of all rows stands.
     counted: np.ndarray
     stands_for: np.ndarray
-    is_excerpt: bool  # the table lacks the parts that were not inspected
     notes: list[str]
+    is_excerpt: bool = False  # the table lacks the parts that were not inspected
 
 
 def find_inspection(rows: MonitoredRows) -> Inspection:
     model, labelled = rows.model, ~np.isnan(rows.y)
     # An earlier version may have scored these parts, so the table's own marks come first.
-    sent = _marks(rows, "review")
-    if sent is None:
-        sent = model.needs_review(rows.decided, rows.unfamiliar)
+    sent = model.needs_review(rows.decided, rows.unfamiliar)
+    if (marked := _marks(rows, "review", likely=sent)) is not None:
+        sent = marked
     kinds = model.task.strata(rows.decided)
 
-    def found(
-        coverage: Coverage, counted: np.ndarray, notes: list[str], is_excerpt: bool = False
-    ) -> Inspection:
+    def found(coverage: Coverage, counted: np.ndarray, notes: list[str]) -> Inspection:
         weights = _weights(2 * kinds + sent, counted)
-        return Inspection(coverage, sent, counted, weights, is_excerpt, notes)
+        return Inspection(coverage, sent, int(np.sum(~sent)), counted, weights, notes)
 
     if labelled.sum() < MIN_LABELS:
         note = f"With under {MIN_LABELS} labels, no error is measured."
@@ -82,7 +80,8 @@ def find_inspection(rows: MonitoredRows) -> Inspection:
     audited = _audited(rows, labelled & ~sent, sent)
     inspected = labelled & (sent | audited)
     if _is_an_excerpt(rows, inspected):
-        return found("selective", inspected, [ONLY_INSPECTED_LISTED], is_excerpt=True)
+        excerpt = found("selective", inspected, [ONLY_INSPECTED_LISTED])
+        return _weighted_by_the_lottery(replace(excerpt, is_excerpt=True), rows.lottery, audited)
     notes = []
     if _passed_unseen(rows, sent, labelled & ~inspected, audited):
         labelled, notes = inspected, [PASSED_UNSEEN]
@@ -97,32 +96,49 @@ def find_inspection(rows: MonitoredRows) -> Inspection:
     return found("selective", counted, [*notes, OTHERS_UNSEEN])
 
 
-def _marks(rows: MonitoredRows, name: str) -> np.ndarray | None:
-    """A column that `assay predict` wrote, if the table has kept it."""
+def _marks(rows: MonitoredRows, name: str, likely: np.ndarray) -> np.ndarray | None:
+    """A column that `assay predict` wrote, if the table has kept it.
+
+    Excel translates TRUE and FALSE. Of two unknown words, true is the one that is more `likely`.
+    """
     cells, own = rows.table.cells, [column.name for column in rows.model.schema.columns]
     header = match_headers([name], cells.columns).get(name)
     if header is None or match_headers([name], own):
         return None
     indices, values = pd.factorize(cells[header])
-    keys = [label_key(value) for value in values]
-    if not keys or not set(keys) <= YES_LABELS | NO_LABELS | {""}:
-        return None
     # pandas gives a gap the index -1, which takes the last entry.
-    return np.array([*(key in YES_LABELS for key in keys), False])[indices]
+    keys = np.array([*map(label_key, values), ""])[indices]
+    words = set(np.unique(keys)) - {""}
+    if words and words <= YES_LABELS | NO_LABELS:
+        return np.isin(keys, list(YES_LABELS))
+    if len(words) == 2:
+        return np.asarray(keys == max(words, key=lambda word: likely[keys == word].mean()))
+    return None
 
 
 def _audited(rows: MonitoredRows, seen: np.ndarray, sent: np.ndarray) -> np.ndarray:
     """Of the parts that were seen without being sent, those that were drawn at random."""
-    if (marked := _marks(rows, "audit")) is not None:
+    numbers = rows.lottery
+    if (marked := _marks(rows, "audit", likely=-numbers)) is not None:
         return marked & seen
     if not seen.any():
         return seen
-    # Without its column, an audit shows in that the lowest lottery numbers have the labels.
-    numbers = rows.model.audit_lottery(rows.table, rows.x)
+    # Without its column, an audit shows in that the lowest lottery numbers have the labels. Where
+    # all parts have one, it shows in that they have the escapes.
+    if rows.model.operating_point and seen[~sent].all():
+        return seen & (numbers <= (_share_drawn(numbers[seen & (rows.y == 1)]) or -1))
     lowest_first = np.flatnonzero(~sent)[np.argsort(numbers[~sent])]
     drawn = lowest_first[: np.argmax(np.cumsum(np.where(seen[lowest_first], 1, -1))) + 1]
     chance = stats.binom.sf(seen[drawn].sum() - 1, seen.sum(), numbers[drawn[-1]])
     return seen & (numbers <= numbers[drawn[-1]]) & (chance < LOTTERY_RISK)
+
+
+def _share_drawn(numbers: np.ndarray) -> float | None:
+    """The share of the audit that drew these lottery numbers, if they are too low for chance."""
+    count = len(numbers)
+    if not count or numbers.max() ** count > LOTTERY_RISK:
+        return None
+    return float(numbers.max() * (count + 1) / count)
 
 
 def _is_an_excerpt(rows: MonitoredRows, inspected: np.ndarray) -> bool:
@@ -133,6 +149,17 @@ def _is_an_excerpt(rows: MonitoredRows, inspected: np.ndarray) -> bool:
         return bool(flagged.mean() >= NEARLY_ALL)
     precision = proportion(rows.y[flagged].sum(), flagged.sum())
     return model.record.could_be_a_selection(flagged.mean(), precision)
+
+
+def _weighted_by_the_lottery(
+    excerpt: Inspection, numbers: np.ndarray, audited: np.ndarray
+) -> Inspection:
+    """The audit's share tells how many parts the table leaves out."""
+    if (share := _share_drawn(numbers[audited])) is None:
+        return excerpt
+    weights = np.where(audited, 1 / share, excerpt.stands_for)
+    skipped = round(audited.sum() / share)
+    return replace(excerpt, coverage="audited", skipped=skipped, stands_for=weights)
 
 
 def _passed_unseen(

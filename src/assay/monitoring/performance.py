@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from assay.model.reference import ValidationEstimate
-from assay.monitoring.inspection import MIN_LABELS, Coverage, Inspection
-from assay.monitoring.rows import MonitoredRows
+from assay.monitoring.inspection import Coverage, Inspection
+from assay.monitoring.rows import MIN_LABELS, MonitoredRows
 from assay.statistics.bootstrap import Bootstrap, Estimate, proportion
 from assay.tables.splitting.units import independent_periods
 from assay.tasks.metrics import COUNTS, DEFINED_FOR_ONE_OUTCOME
@@ -138,9 +138,7 @@ def _escapes(rows: MonitoredRows, inspection: Inspection) -> Escapes | None:
     inspected = inspection.counted & ~inspection.sent
     if not (rows.model.operating_point and inspected.any()):
         return None
-    return Escapes(
-        int((~inspection.sent).sum()), int(inspected.sum()), int(rows.y[inspected].sum())
-    )
+    return Escapes(inspection.skipped, int(inspected.sum()), int(rows.y[inspected].sum()))
 
 
 def _by_period(rows: MonitoredRows, inspection: Inspection) -> pd.DataFrame:

@@ -8,7 +8,7 @@ import pandas as pd
 from assay.parameters.sections import ReadingSettings
 from assay.tables.formats.layout import RawTable
 from assay.tables.splitting.units import blocks, periods
-from assay.tables.typing.cells import group_keys
+from assay.tables.typing.cells import as_text, group_keys
 from assay.tables.typing.dates import is_day_first, read_dates
 from assay.tables.typing.schema import Schema
 from assay.text.names import match_headers
@@ -48,7 +48,7 @@ def find_structure(schema: Schema, table: RawTable, reading: ReadingSettings) ->
         keys = group_keys(table.cells[group]).fillna("no group")
         units = pd.factorize(keys)[0]
         if names is None and MIN_PERIODS <= keys.nunique() <= most:
-            names = keys
+            names = as_text(table.cells[group]).groupby(units).transform("first").fillna("no group")
     elif time:
         units[order] = periods(np.arange(count))
     if names is None:

@@ -24,6 +24,7 @@ class MonitoringResult:
     model: Registration
     checked: datetime
     table: str
+    target: str
     digest: str  # of the features, so that it stays when the labels come in
     rows: int
     period: str | None  # the first and the last date in the table

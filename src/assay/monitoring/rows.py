@@ -16,6 +16,9 @@ from assay.tables.formats.layout import RawTable
 from assay.tables.typing.schema import UNSEEN, Column
 from assay.text.names import match_headers
 
+MIN_LABELS = 5
+ONLY_DEFECTS = "Only defects have a label, so the other rows count as good."
+
 
 @dataclass(frozen=True)
 class MonitoredRows:
@@ -34,15 +37,19 @@ class MonitoredRows:
         if not len(x):
             raise AssayError(f"{table.name} has no rows to monitor. Give a table with rows.")
         _refuse_unknown_labels(schema.target, table)
-        y, structure = (
-            schema.targets(table, reading.decimal),
-            find_structure(schema, table, reading),
-        )
+        y = schema.targets(table, reading.decimal)
+        structure = find_structure(schema, table, reading)
+        if model.operating_point and _is_a_log_of_defects(y):
+            y, table = np.nan_to_num(y), replace(table, notes=[*table.notes, ONLY_DEFECTS])
         return cls(model, table, x, y, model.scores(x), model.novelty(x), structure)
 
     @cached_property
     def decided(self) -> np.ndarray:
         return self.model.task.decide(self.scores, self.model.threshold)
+
+    @cached_property
+    def lottery(self) -> np.ndarray:
+        return self.model.audit_lottery(self.table, self.x)
 
     @property
     def predictions(self) -> Predictions:
@@ -65,6 +72,10 @@ class MonitoredRows:
             measure=self.plant_figures,
         ).estimates()
         return {name: estimates[name] for name in WORKLOAD if name in estimates}
+
+
+def _is_a_log_of_defects(y: np.ndarray) -> bool:
+    return bool(MIN_LABELS <= np.sum(y == 1) < len(y) / 2 and not np.any(y == 0))
 
 
 def _refuse_unknown_labels(target: Column, table: RawTable) -> None:

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from assay.model.shifts import why_unfamiliar
 from assay.monitoring.rows import MonitoredRows
 from assay.statistics.bootstrap import Estimate
 from assay.statistics.control_chart import p_chart
+from assay.tables.splitting.units import effective_rows
 
 UNFAMILIAR_RISE = 0.03
 NOTABLE_ODDS_RATIO = 1.5
@@ -19,6 +21,7 @@ class UnfamiliarShare:
     in_training: float
     p_value: float
     has_risen: bool
+    causes: dict[str, str]  # by column
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,11 @@ def unfamiliar_share(rows: MonitoredRows, risk: float) -> UnfamiliarShare:
     p_value = reference.compare(rows.unfamiliar.astype(float), rows.structure.units).p_value
     known = max(usual, record.usual("unfamiliar_share").value) if record else usual
     has_risen = share > max(2 * known, known + UNFAMILIAR_RISE) and p_value < risk
-    return UnfamiliarShare(share, usual, p_value, has_risen)
+    model = rows.model
+    causes = why_unfamiliar(
+        model.schema, model.reference, model.novelty, rows.x, rows.unfamiliar, UNFAMILIAR_RISE
+    )
+    return UnfamiliarShare(share, usual, p_value, has_risen, causes)
 
 
 def flag_chart(rows: MonitoredRows, risk: float) -> FlagChart:
@@ -46,13 +53,24 @@ def flag_chart(rows: MonitoredRows, risk: float) -> FlagChart:
     share = rows.workload[name]
     usual = Estimate(record.usual(name).value, *record.widest(name)) if record else None
     centre = usual or Estimate(share.value, share.value, share.value)
-    periods = p_chart(flags[order], rows.structure.periods.iloc[order], centre, risk)
+    periods = p_chart(
+        flags[order], rows.structure.periods.iloc[order], centre, risk, _design_effect(rows)
+    )
     if not task.has_threshold:
         # Few unfamiliar rows are no fault, and many in all periods have an alarm of their own.
         periods["lower"] = 0.0
         periods["outside"] &= periods["rate"] > periods["centre"]
     has_moved = task.has_threshold and _are_apart(share, centre)
     return FlagChart(task.charted, name, share, usual, periods, has_moved)
+
+
+def _design_effect(rows: MonitoredRows) -> float:
+    """One table has too few lots to show how much they usually differ."""
+    structure, record = rows.structure, rows.model.record
+    if record is None:
+        return 1
+    lots_in_periods = structure.periods.groupby([structure.units, structure.periods]).ngroup()
+    return len(rows.x) / effective_rows(lots_in_periods.to_numpy(), record.flag_correlation)
 
 
 def _are_apart(share: Estimate, usual: Estimate) -> bool:

@@ -20,7 +20,9 @@ def verdict(result: MonitoringResult) -> tuple[str, str]:
         headline = "Only inspected parts" if result.is_excerpt else "No alarm"
     unmeasured = [each.title for each in result.commitments if each.state == "not measurable"]
     if unmeasured:
-        reason = "These labels cannot show" if result.performance else "Only labels can show"
+        reason = f'Only labels in a column "{result.target}" can show'
+        if result.performance:
+            reason = "These labels cannot show"
         return headline, f"{reason} the {listed(list(dict.fromkeys(unmeasured)))}."
     return headline, "" if result.performance else "No error is measured without labels."
 
@@ -88,4 +90,5 @@ def _labels(performance: Performance) -> str:
 
 def _commitment(each: Commitment) -> str:
     measured = f" {figure(each.estimate.value)}" if each.estimate else ""
-    return f"{each.title}{measured} ({each.limit}): {each.state}"
+    limit = f"{each.limit}, {each.source}" if each.kind == "cost" else each.limit
+    return f"{each.title}{measured} ({limit}): {each.state}"

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from assay.evaluation import decisions
-from assay.evaluation.champion import ChampionComparison
+from assay.evaluation.champion_comparison import ChampionComparison
 from assay.evaluation.result import EvaluationResult
 from assay.parameters.trees import Tree
 from assay.tasks.metrics import direction

@@ -104,9 +104,14 @@ class Bootstrap:
         ends = self._ends(self._sides(predictions), self.values(predictions))
         return {name: both.clip(*BOUNDS.get(name, (0, 1))).tolist() for name, both in ends.items()}
 
-    def differences(self, other: Predictions) -> dict[str, Interval]:
-        """Intervals for the model's metric minus the other model's."""
-        sides = list(map(_minus, self._sides(self.model), self._sides(other)))
+    def differences(self, other: Predictions, *, crossed: bool = False) -> dict[str, Interval]:
+        """Intervals for the model's metric minus the other model's.
+
+        Two models may decide only a few rows differently. `crossed` sets each one's worst rows
+        against the other's best, so that it takes as many such rows as McNemar's exact test does.
+        """
+        theirs = self._sides(other)[::-1] if crossed else self._sides(other)
+        sides = list(map(_minus, self._sides(self.model), theirs))
         ends = self._ends(sides, _minus(self.values(self.model), self.values(other)))
         return {name: both.tolist() for name, both in ends.items()}
 

@@ -11,16 +11,20 @@ MEDIAN_RANGE = 0.954
 MIN_DEGREES_OF_FREEDOM = 4
 
 
-def p_chart(flags: np.ndarray, periods: pd.Series, usual: Estimate, risk: float) -> pd.DataFrame:
+def p_chart(
+    flags: np.ndarray, periods: pd.Series, usual: Estimate, risk: float, design_effect: float
+) -> pd.DataFrame:
     """The flag rate of each period. All together pass their limits with at most that `risk`.
 
     The usual rate is itself an estimate, so each limit starts from one end of its interval.
+    The `design_effect` is how much the variance is known to grow because rows come in lots.
     """
     chart = pd.Series(flags).groupby(periods.to_numpy(), sort=False).agg(rows="size", rate="mean")
     rows, rates = chart["rows"].to_numpy(), chart["rate"].to_numpy()
     moving_ranges = np.abs(np.diff((rates - flags.mean()) / _standard_error(flags.mean(), rows)))
     # The median, so that one bad period does not widen its own limits.
-    widening = max(1.0, np.median(moving_ranges) / MEDIAN_RANGE) if len(moving_ranges) else 1.0
+    laneys = np.median(moving_ranges) / MEDIAN_RANGE if len(moving_ranges) else 1.0
+    widening = max(laneys, np.sqrt(design_effect))
     tail = risk / len(chart) / 2
     reach = widening * stats.t.isf(tail, df=max(len(chart) // 2, MIN_DEGREES_OF_FREEDOM))
     lower = usual.low - reach * _standard_error(usual.low, rows)

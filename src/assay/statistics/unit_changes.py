@@ -10,6 +10,8 @@ MIN_ROWS = 3
 # Converted back, the values must lie within this many of their usual standard deviations,
 # and be this many times nearer than they were.
 MAX_DISTANCE, MIN_GAIN = 1.0, 5
+# A noisy sensor can drift by 273 too, so an offset must have moved the values further.
+MIN_OFFSET_MOVE = 3
 MAX_SPREAD_RATIO, MIN_ROWS_FOR_A_SPREAD = 1.6, 20
 
 
@@ -54,6 +56,8 @@ def _best_fit(usual: np.ndarray, values: np.ndarray) -> Conversion | None:
     distances = {each: distance((new - each.offset) / each.factor) for each in CONVERSIONS}
     best = min(distances, key=distances.__getitem__)
     if distances[best] >= min(MAX_DISTANCE, distance(new) / MIN_GAIN):
+        return None
+    if best.offset and distance(new) < MIN_OFFSET_MOVE:
         return None
     if len(values) < MIN_ROWS_FOR_A_SPREAD:
         # Among so few, one wild value would pass for a larger scale.

@@ -30,7 +30,7 @@ def ingest(
         raise AssayError(f"Name the target with --target. {table.name} has {listed}.")
     target_name = find_column(settings.target, headers, table.name, "--target")
     named = named_roles(settings, target_name, headers, table.name)
-    earlier = earlier_roles(settings, named, headers)
+    earlier = earlier_roles(settings, named, headers, table.name)
     decided: dict[str, Decision] = {name: (role, AS_ASKED) for name, role in named.items()}
     decided |= {name: (role, AS_BEFORE) for name, role in earlier.items()}
     named |= earlier

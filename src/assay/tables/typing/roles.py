@@ -47,11 +47,17 @@ def named_roles(
 
 
 def earlier_roles(
-    settings: IngestionSettings, named: dict[str, Role], headers: list[str]
+    settings: IngestionSettings, named: dict[str, Role], headers: list[str], table: str
 ) -> dict[str, Role]:
     """Those of the columns that the table still has, and that no flag speaks about."""
     found = match_headers(settings.earlier_roles, headers)
     overruled = {"group": settings.group, "time": settings.time}
+    for name, role in settings.earlier_roles.items():
+        if role in overruled and overruled[role] is None and name not in found:
+            raise AssayError(
+                f'{table} lacks "{name}", the champion\'s {role} column, which keeps its test '
+                f"honest. Add it, name another with --{role}, or use `assay train`."
+            )
     return {
         found[name]: role
         for name, role in settings.earlier_roles.items()

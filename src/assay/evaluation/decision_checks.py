@@ -1,16 +1,19 @@
-"""The gate's questions about the decision: whether the flags are worth acting on as promised."""
+"""The gate's questions about the decision: whether flags and ranges are as promised."""
 
 from collections.abc import Iterator
 
 from assay.evaluation.checks import Check
 from assay.evaluation.holdout import HoldoutResult
 from assay.model.limits import Limit
+from assay.model.model import Model
 from assay.model.track_record import TrackRecord
 from assay.statistics.bootstrap import Estimate
+from assay.statistics.conformal import COVERAGE
 from assay.text.wording import counted, figure
 from assay.thresholds.choice import OperatingPoint
 
 MOVED = "The process may have moved: retrain on recent rows"
+LEAST_COVERAGE = 0.75  # a range may fall short of its aim on later rows, but not by this much
 
 
 def at_the_threshold(
@@ -25,6 +28,17 @@ def at_the_threshold(
         yield _pays(point, holdout, unit)
     elif promise := Limit.promised(point, record):
         yield _promise_holds(point, promise, holdout.plant[promise.figure])
+
+
+def ranges_hold(model: Model, holdout: HoldoutResult, *, is_timed: bool) -> Iterator[Check]:
+    """A regression's promise. Under a time split, a refit takes up what has moved in the test."""
+    if model.intervals is None or (is_timed and model.refits_all):
+        return
+    tested = holdout.plant["interval_coverage"]
+    message = f"{tested.value:.0%} of the test rows lie within their {COVERAGE:.0%} interval."
+    if not (passed := tested.high >= LEAST_COVERAGE):
+        message += f" Check their labels. {MOVED}{', or add --refit-all' if is_timed else ''}."
+    yield Check("Ranges hold", passed, message)
 
 
 def _beats_random_flags(holdout: HoldoutResult) -> Check:
@@ -86,4 +100,6 @@ def _promise_holds(point: OperatingPoint, promise: Limit, tested: Estimate) -> C
         message = f"The test rows {found}, which contradicts {words}. {MOVED}, or {remedy}."
         return Check("Promise holds", False, message)
     message = f"The test rows agree with {words} while the process stays as it is."
+    if not promise.admits(tested.value):
+        message = f"The test rows give {tested}, which does not disprove {words}."
     return Check("Promise holds", True, message)

@@ -1,0 +1,188 @@
+"""Comparing a new model with the champion, on the test rows that neither has learned from."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from assay.errors import AssayError
+from assay.evaluation.champion import Champion, Incumbent
+from assay.evaluation.label_doubts import LabelDoubt, lost_skill, selection
+from assay.model.limits import Limit
+from assay.model.model import Model
+from assay.model.plant_figures import PlantFigures
+from assay.model.shifts import unit_change
+from assay.statistics.bootstrap import Bootstrap, Estimate, Interval, Predictions, clearly_better
+from assay.storage import stored
+from assay.tables.checks.review import DataReview
+from assay.tables.formats.layout import RawTable
+from assay.tables.splitting.subsets import Subset
+from assay.text.names import match_headers
+
+MIN_ROWS = 20
+AT_THE_THRESHOLD = ("accuracy", "precision", "recall", "f1")
+
+
+@stored("Rivalry")
+@dataclass(frozen=True)
+class ChampionComparison:
+    version: str
+    run_id: str
+    policy: str | None
+    obstacle: str | None = None
+    same_scores: bool = False
+    rows: int = 0
+    ours: dict[str, float] = field(default_factory=dict)
+    theirs: dict[str, float] = field(default_factory=dict)
+    differences: dict[str, Interval] = field(default_factory=dict)
+    settings: dict[str, Any] = field(default_factory=dict)  # the champion's, of `evaluation`
+    breaks_its_promise: bool = False
+    label_doubt: LabelDoubt | None = None
+    as_tested: bool = False
+    unit_changes: list[str] = field(default_factory=list)
+
+    @property
+    def champion(self) -> str:
+        before = ", before its refit" if self.as_tested else ""
+        return f"the champion (version {self.version}{before})"
+
+
+class Meeting(NamedTuple):
+    """Both models on the test rows that are new to the champion."""
+
+    rows: Subset
+    ours: Predictions
+    theirs: Predictions
+    same_scores: bool
+    is_enough: bool
+
+
+def compare_with_champion(
+    model: Model, ours: Predictions, test: Subset, champion: Champion, data: DataReview
+) -> ChampionComparison:
+    """Where the split lets groups cross, both models have seen them, so only rows are left out."""
+    comparison = ChampionComparison(champion.version, champion.run_id, policy=None)
+    if isinstance(champion.incumbent, str):
+        return replace(comparison, obstacle=f"it does not load ({champion.incumbent})")
+    if (incumbent := champion.of_the_same_outcomes(model)) is None:
+        return replace(comparison, obstacle="it predicts another target or other labels")
+    rival, table = incumbent.in_use, test.table
+    comparison = replace(
+        comparison,
+        policy=str(rival.operating_point.policy) if rival.operating_point else None,
+        settings=rival.settings.values["evaluation"] if rival.settings else {},
+    )
+    try:
+        x = rival.schema.matrix(RawTable(table.rows, table.name))
+    except AssayError:
+        return replace(comparison, obstacle=f"it needs columns that {table.name} lacks")
+
+    def meet(version: Model) -> Meeting:
+        return _meeting(version, incumbent.in_use.threshold, x, test, ours, data.groups_cross)
+
+    newest = meeting = meet(rival)
+    # A refitted champion may know later rows than this model, which has yet to be refitted.
+    is_ahead = test.ordered and len(newest.rows.units) < len(x) and model.refits_all
+    if as_tested := incumbent.tested is not rival and (is_ahead or not newest.is_enough):
+        meeting = meet(incumbent.tested)
+    count = len(meeting.rows.units)
+    if not meeting.is_enough:
+        return replace(comparison, obstacle=f"only {count} of the test rows are new to it")
+    comparison = replace(
+        comparison,
+        same_scores=meeting.same_scores,
+        as_tested=as_tested,
+        rows=count,
+        unit_changes=_unit_changes(rival, x, meeting),
+    )
+    comparison = _measured(comparison, model, rival, meeting)
+
+    unlabelled = data.unlabelled_rows / len(x)
+    return _doubted(comparison, incumbent, newest if newest.is_enough else meeting, unlabelled)
+
+
+def _meeting(
+    rival: Model,
+    threshold: float,
+    x: np.ndarray,
+    test: Subset,
+    ours: Predictions,
+    groups_cross: bool,
+) -> Meeting:
+    theirs = Predictions(rival.scores(x), threshold, rival.novelty(x))
+    if np.allclose(theirs.scores, ours.scores, rtol=1e-9, atol=1e-9):
+        return Meeting(test, ours, theirs, same_scores=True, is_enough=True)
+    rows, group = test.table.rows, rival.schema.name_of("group")
+    header = match_headers([group], rows.columns).get(group) if group and not groups_cross else None
+    new = np.flatnonzero(~rival.fingerprint.learned_from(x, rows, header))
+    is_enough = len(new) >= min(MIN_ROWS, len(x)) and len(np.unique(test.table.y[new])) > 1
+    return Meeting(test.take(new), ours.take(new), theirs.take(new), False, is_enough)
+
+
+def _unit_changes(champion: Model, x: np.ndarray, meeting: Meeting) -> list[str]:
+    schema, usual = champion.schema, champion.reference.columns
+    changes = {
+        column.name: unit_change(usual[index], x[:, index])
+        for index, column in enumerate(schema.features)
+        if not column.formula
+    }
+    if champion.intervals:
+        changes[schema.target.name] = unit_change(champion.reference.score, meeting.rows.table.y)
+    return [
+        f'"{name}" seems to have another unit ({words})' for name, words in changes.items() if words
+    ]
+
+
+def _measured(
+    comparison: ChampionComparison, model: Model, rival: Model, meeting: Meeting
+) -> ChampionComparison:
+    rows, ours, theirs = meeting.rows, meeting.ours, meeting.theirs
+    task, y = model.task, rows.table.y
+    metrics = Bootstrap(task, y, rows.units, ours)
+    plant = Bootstrap(task, y, rows.units, ours, measure=_in_common(model, rival))
+    differences = plant.differences(theirs, crossed=True) | metrics.differences(theirs)
+    crossed = metrics.differences(theirs, crossed=True)
+    differences |= {name: crossed[name] for name in AT_THE_THRESHOLD if name in crossed}
+    return replace(
+        comparison,
+        ours=plant.values() | metrics.values(),
+        theirs=plant.values(theirs) | metrics.values(theirs),
+        differences=differences,
+    )
+
+
+def _doubted(
+    comparison: ChampionComparison, incumbent: Incumbent, meeting: Meeting, unlabelled: float
+) -> ChampionComparison:
+    """With what speaks against the champion, or against the labels."""
+    champion, rows, theirs = incumbent.in_use, meeting.rows, meeting.theirs
+    figures = Bootstrap(
+        champion.task, rows.table.y, rows.units, theirs, measure=PlantFigures.of(champion)
+    ).estimates()
+    doubt = selection(champion.record, rows, theirs, figures, unlabelled_per_row=unlabelled)
+    return replace(
+        comparison,
+        breaks_its_promise=_breaks_its_promise(champion, figures, comparison),
+        label_doubt=doubt or lost_skill(incumbent.skill, rows, meeting.ours, theirs),
+    )
+
+
+def _breaks_its_promise(
+    champion: Model, figures: dict[str, Estimate], comparison: ChampionComparison
+) -> bool:
+    """Beyond chance, or else where the new model shows on the same rows that it can be kept."""
+    if (promise := Limit.promised(champion.operating_point, champion.record)) is None:
+        return False
+    name = promise.figure
+    is_outdone = clearly_better(name, comparison.differences[name])
+    return promise.is_contradicted_by(figures[name]) or (
+        is_outdone and not promise.admits(figures[name].value)
+    )
+
+
+def _in_common(model: Model, rival: Model) -> PlantFigures:
+    """One defect rate and one pair of costs for both. The champion's costs serve if need be."""
+    ours, theirs = model.operating_point, rival.operating_point
+    if ours and theirs and theirs.policy.kind == "cost" and ours.policy.kind != "cost":
+        ours = replace(ours, policy=theirs.policy)
+    return PlantFigures(ours, model.intervals)
