@@ -146,6 +146,7 @@ sys.addaudithook(watch)
 """
 
 
+@pytest.mark.slow
 def test_whole_runs_open_no_connection(trained, tmp_path):
     (tmp_path / "sitecustomize.py").write_text(WATCH_SOCKETS)
     # Under these variables the libraries would keep quiet of their own accord.

@@ -1,5 +1,7 @@
 """The gate judges the decision, and not only the ranking."""
 
+from functools import cache
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -16,6 +18,11 @@ OLD, NEW = inspections(3000, 0, "plain"), inspections(3000, 1, "plain")
 TEST = inspections(6000, 2, "plain")
 
 
+@cache
+def champion_under(policy):
+    return fitted(OLD, threshold=policy)
+
+
 def test_a_threshold_that_flags_nothing_is_no_better_than_chance():
     assert "flags 0 of" in refusals(fitted(OLD, threshold=0.999999))["Beats flagging at random"]
 
@@ -29,11 +36,11 @@ def test_under_a_cost_policy_the_plant_must_be_better_off(costs, cheaper):
 
 
 def test_a_cost_policy_that_pays_is_promoted():
-    assert fitted(OLD, threshold="cost:10,1").verdict.passed
+    assert champion_under("cost:20,1").verdict.passed
 
 
 def test_a_good_recall_does_not_make_up_for_a_worse_ranking():
-    champion = fitted(OLD)
+    champion = champion_under("max-f1")
     result = fitted(NEW, champion=champion, metric="recall", threshold=0.02, drop=["sensor_0"])
     comparison = result.holdout.comparison
     assert comparison.ours["recall"] > comparison.theirs["recall"]
@@ -51,13 +58,13 @@ def test_unfamiliar_rows_count_against_a_capacity():
     [("cost:20,1", "cost"), ("recall:0.85", "review"), ("capacity:0.15", "recall")],
 )
 def test_the_same_policy_is_compared_on_what_it_asks_for(policy, aim):
-    champion = fitted(OLD, threshold=policy)
+    champion = champion_under(policy)
     worse = fitted(NEW, test=TEST, champion=champion, drop=["sensor_1"])
     assert aim in refusals(worse)[CHAMPION]
 
 
 def test_a_worse_threshold_is_refused_although_the_ranking_is_as_good():
-    champion = fitted(OLD, threshold="recall:0.85")
+    champion = champion_under("recall:0.85")
     # With few defects, the promise takes a wide margin.
     wary = fitted(NEW.head(250), test=TEST, champion=champion, params={"modelling.candidates": {}})
     assert wary.model.operating_point.shortfall is None
@@ -65,10 +72,10 @@ def test_a_worse_threshold_is_refused_although_the_ranking_is_as_good():
 
 
 def test_a_new_policy_is_allowed_and_says_what_it_trades():
-    result = fitted(NEW, champion=fitted(OLD, threshold="recall:0.9"), threshold="precision:0.7")
+    result = fitted(NEW, champion=champion_under("recall:0.85"), threshold="precision:0.7")
     assert result.verdict.passed
     change = Succession.of(result).change
-    assert "from recall:0.9 with 90% confidence to precision:0.7" in change
+    assert "from recall:0.85 with 90% confidence to precision:0.7" in change
     assert "gains on false calls" in change
     assert "gives up on misses" in change
 
@@ -97,7 +104,7 @@ def test_a_real_change_is_learned_and_promoted():
 
 @pytest.mark.parametrize("others", [None, "pass"])
 def test_labels_of_flagged_parts_alone_are_not_promoted(others):
-    champion = fitted(OLD, threshold="recall:0.8")
+    champion = champion_under("recall:0.85")
     sent = in_use(champion).predict(TEST.drop(columns="result"))["review"]
     result = fitted(TEST.assign(result=np.where(sent, TEST["result"], others)), champion=champion)
     assert "only flagged parts" in refusals(result)["The new labels are credible"]
@@ -109,7 +116,7 @@ def test_labels_of_flagged_parts_alone_are_not_promoted(others):
     ids=["a new line", "a sensor's offset", "sorted by the result"],
 )
 def test_honest_labels_are_not_doubted(table):
-    refused = refusals(fitted(table, champion=fitted(OLD, threshold="recall:0.8")))
+    refused = refusals(fitted(table, champion=champion_under("recall:0.85")))
     assert refused.keys() <= {CHAMPION}
 
 

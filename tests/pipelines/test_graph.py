@@ -46,6 +46,7 @@ def test_bad_settings_are_refused_before_any_fit(workspace, params, message):
     assert not (workspace / "data" / "06_models" / "cache").exists()
 
 
+@pytest.mark.slow
 def test_a_later_stage_reports_what_the_time_limit_cut_in_an_earlier_one(copy):
     limit = "--params=compute.time_limit=0.01"
     command(*KEDRO, "run", limit, "--pipelines=modelling,tuning", cwd=copy)

@@ -42,6 +42,7 @@ def test_the_textbook_example_is_reproduced_by_configuration_alone(workspace):
     ]
 
 
+@pytest.mark.slow
 def test_stages_run_alone_and_refuse_stale_inputs(copy, trained):
     before = output(copy, "holdout_predictions.csv").read_bytes()
     shutil.rmtree(copy / "data" / "06_models" / "cache")

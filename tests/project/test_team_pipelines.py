@@ -44,6 +44,7 @@ def test_it_runs_alone_and_with_a_training(plant):
     assert (narrow["upper"] < usual["upper"]).all()
 
 
+@pytest.mark.slow
 def test_kedro_viz_shows_it(extended):
     port = free_port()
     with (
@@ -54,6 +55,7 @@ def test_kedro_viz_shows_it(extended):
     assert {"holdout_input", "control_limits"} <= names
 
 
+@pytest.mark.slow
 def test_its_parameters_may_stand_in_any_file_and_misspellings_are_still_refused(plant):
     (plant / "conf" / "base" / "parameters_spc.yml").write_text("")
     pipeline = plant / "assay" / "pipelines" / "spc" / "pipeline.py"
@@ -65,6 +67,7 @@ def test_its_parameters_may_stand_in_any_file_and_misspellings_are_still_refused
     assert 'Did you mean "modelling"' in run_assay("runs", "--workspace", plant, status=2)
 
 
+@pytest.mark.slow
 def test_a_fault_in_its_code_does_not_stop_predictions(plant, tmp_path):
     (plant / "assay" / "pipelines" / "spc" / "nodes.py").write_text("import nothing_like_this")
     rows = output(plant, "holdout_input.csv")
@@ -73,6 +76,7 @@ def test_a_fault_in_its_code_does_not_stop_predictions(plant, tmp_path):
     assert "nothing_like_this" in printed
 
 
+@pytest.mark.slow
 def test_it_cannot_hide_one_of_assays(workspace):
     command(*KEDRO, "pipeline", "create", "reporting", cwd=workspace)
     assert "of its own. Rename" in command(*KEDRO, "run", cwd=workspace, status=2)

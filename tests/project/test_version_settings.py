@@ -119,6 +119,7 @@ def test_a_line_in_conf_that_a_flag_overrode_stays_overridden():
     assert run(edited).starting_from(version).parameters.reading.decimal is None
 
 
+@pytest.mark.slow
 def test_stages_run_on_after_a_new_threshold(copy):
     assay.threshold("cost:20,1", workspace=copy)
     refusal = command(*KEDRO, "run", "--pipelines=reporting", cwd=copy, status=2)

@@ -31,7 +31,7 @@ def page(browser):
     assert not trouble
 
 
-@pytest.mark.parametrize("classes", [2, 4, 0])
+@pytest.mark.parametrize("classes", [2, *(pytest.param(n, marks=pytest.mark.slow) for n in (4, 0))])
 def test_the_pages_draw_offline_and_users_text_stays_text(page, workspace, classes):
     table = inspections(classes=classes).rename(
         columns={"sensor_0": HOSTILE, "line": "<b>line</b>"}
