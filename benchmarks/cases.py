@@ -1,7 +1,7 @@
 """A benchmark case on disk, and its error, computed outside every tool."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +25,9 @@ class Case:
 
     @classmethod
     def read(cls, folder: Path) -> "Case":
-        return cls(folder.resolve(), **json.loads((folder / "case.json").read_text()))
+        described = json.loads((folder / "case.json").read_text())
+        known = {field.name for field in fields(cls)}
+        return cls(folder.resolve(), **{key: described[key] for key in known & described.keys()})
 
     @property
     def name(self) -> str:

@@ -1,3 +1,4 @@
+import gc
 import shutil
 
 import pytest
@@ -9,6 +10,11 @@ from tests.helpers import FAST, inspections, new_workspace
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """The libraries' objects live to the end, so the garbage collector need not search them."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

@@ -25,7 +25,9 @@ def states(workspace):
     ("sent", "once_there_is", "status"),
     [
         (signal.SIGINT, "data/06_models/cache/*.fit", 130),
-        (signal.SIGKILL, "mlflow/artifacts/runs/*", -signal.SIGKILL),
+        pytest.param(
+            signal.SIGKILL, "mlflow/artifacts/runs/*", -signal.SIGKILL, marks=pytest.mark.slow
+        ),
     ],
 )
 def test_a_broken_run_resumes_and_reaches_the_same_model(

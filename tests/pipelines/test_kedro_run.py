@@ -13,6 +13,7 @@ def kedro(workspace, *words, status=0):
     return command(*KEDRO, "run", *words, cwd=workspace, status=status)
 
 
+@pytest.mark.slow
 def test_the_textbook_example_is_reproduced_by_configuration_alone(workspace):
     shutil.copytree(ROOT / "conf" / "textbook", workspace / "conf" / "textbook")
     kedro(workspace, "--env", "textbook")

@@ -11,6 +11,8 @@ import pytest
 from benchmarks.processes import ASSAY, background, free_port
 from tests.helpers import KEDRO, ROOT, command, output, run_assay
 
+pytestmark = pytest.mark.slow
+
 PAGE = (ROOT / "docs" / "extending.md").read_text(encoding="utf-8")
 # Each block that follows a line which ends with its file's path.
 FILES = dict(re.findall(r"`([\w/]+\.\w+)`:\n\n```\w+\n(.*?)```", PAGE, re.DOTALL))
@@ -44,7 +46,6 @@ def test_it_runs_alone_and_with_a_training(plant):
     assert (narrow["upper"] < usual["upper"]).all()
 
 
-@pytest.mark.slow
 def test_kedro_viz_shows_it(extended):
     port = free_port()
     with (
@@ -55,7 +56,6 @@ def test_kedro_viz_shows_it(extended):
     assert {"holdout_input", "control_limits"} <= names
 
 
-@pytest.mark.slow
 def test_its_parameters_may_stand_in_any_file_and_misspellings_are_still_refused(plant):
     (plant / "conf" / "base" / "parameters_spc.yml").write_text("")
     pipeline = plant / "assay" / "pipelines" / "spc" / "pipeline.py"
@@ -67,7 +67,6 @@ def test_its_parameters_may_stand_in_any_file_and_misspellings_are_still_refused
     assert 'Did you mean "modelling"' in run_assay("runs", "--workspace", plant, status=2)
 
 
-@pytest.mark.slow
 def test_a_fault_in_its_code_does_not_stop_predictions(plant, tmp_path):
     (plant / "assay" / "pipelines" / "spc" / "nodes.py").write_text("import nothing_like_this")
     rows = output(plant, "holdout_input.csv")
@@ -76,7 +75,6 @@ def test_a_fault_in_its_code_does_not_stop_predictions(plant, tmp_path):
     assert "nothing_like_this" in printed
 
 
-@pytest.mark.slow
 def test_it_cannot_hide_one_of_assays(workspace):
     command(*KEDRO, "pipeline", "create", "reporting", cwd=workspace)
     assert "of its own. Rename" in command(*KEDRO, "run", cwd=workspace, status=2)

@@ -98,9 +98,8 @@ def test_a_workspace_predicts_monitors_and_exports_as_it_did(plant):
         assert_as_released(scored(plant, model=folder, params=params, workspace=plant), plant)
 
 
-@pytest.mark.parametrize(
-    "task", [TASKS[0], *(pytest.param(task, marks=pytest.mark.slow) for task in TASKS[1:])]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("task", TASKS)
 def test_a_workspace_takes_kedro_run_and_a_new_training(plant):
     workspace, table = plant / "workspace", plant / "parts.csv"
     versions = len(assay.runs(workspace=workspace))
