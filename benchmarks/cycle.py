@@ -81,17 +81,22 @@ def summary(months: pd.DataFrame) -> dict[str, str]:
         return f"{marks.sum()} of {len(marks)}"
 
     alarmed = months["alarms"].str.contains("promise")
-    broken = (months["recall"] < CLEARLY_BROKEN) & (months["event"] != BAD_LABELS)
+    has_true_labels = months["event"] != BAD_LABELS
+    broken = (months["recall"] < CLEARLY_BROKEN) & has_true_labels
+    short = (months["recall"] < PROMISE) & has_true_labels
     costs = months.groupby("run")[["cost", "cost_unretrained"]].sum()
     stable = months[months["is_stable"]]
     return {
         "first models promoted": share(months.groupby("run")["first_promoted"].first()),
         "champions without the policy": share(months["policy"] != POLICY),
         "bad months promoted": share(months.loc[months["event"] == BAD_LABELS, "promoted"]),
-        "runs where each broken promise alarmed in its month": share(
+        f"runs where each month with a recall under {CLEARLY_BROKEN} alarmed": share(
             alarmed[broken].groupby(months["run"]).all()
         ),
-        "months with a broken promise that alarmed": share(alarmed[broken]),
+        f"runs where each month with a recall under {PROMISE} alarmed": share(
+            alarmed[short].groupby(months["run"]).all()
+        ),
+        f"months with a recall under {CLEARLY_BROKEN} that alarmed": share(alarmed[broken]),
         f"months with a recall of {CLEARLY_BROKEN} to {PROMISE} that alarmed": share(
             alarmed[months["recall"].between(CLEARLY_BROKEN, PROMISE)]
         ),
