@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from assay.evaluation.broken_promise import breaks_its_promise
 from assay.report.succession import Succession
-from assay.statistics.bootstrap import Bootstrap, Predictions, clearly_worse
+from assay.statistics.bootstrap import Bootstrap, Predictions, clearly_worse, proportion
 from assay.tasks import Binary
 from benchmarks.in_memory import in_use
 from benchmarks.months import BAD_LABELS, LABEL_FAULTS, NEW_CAUSE, Line
@@ -69,6 +70,23 @@ def test_a_worse_threshold_is_refused_although_the_ranking_is_as_good():
     wary = fitted(NEW.head(250), test=TEST, champion=champion, params={"modelling.candidates": {}})
     assert wary.model.operating_point.shortfall is None
     assert "review" in refusals(wary)[CHAMPION]
+
+
+@pytest.mark.parametrize(("new_recall", "gives_way"), [(0.94, True), (1, False)])
+def test_a_champion_just_short_of_its_promise_is_not_replaced_at_any_price(new_recall, gives_way):
+    result = champion_under("recall:0.85")
+    champion, rows = in_use(result), fitted(NEW, test=TEST.head(1500)).archive.test
+    scores = champion.scores(rows.table.x)
+    of_defects = scores[rows.table.y == 1, 1]
+
+    def catching(recall):
+        threshold = np.quantile(of_defects, 1 - recall)
+        return Predictions(scores, threshold, np.zeros(len(scores), bool))
+
+    ours, theirs = catching(new_recall), catching(0.83)
+    figures = {"recall": proportion(0.83 * len(of_defects), len(of_defects))}
+    assert figures["recall"].high > 0.85
+    assert breaks_its_promise(champion, figures, rows, ours=ours, theirs=theirs) == gives_way
 
 
 def test_a_new_policy_is_allowed_and_says_what_it_trades():

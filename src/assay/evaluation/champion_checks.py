@@ -1,35 +1,17 @@
 """The gate's last question: whether the champion would serve the plant better."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
+from assay.evaluation.aims import AIMS, Aim
 from assay.evaluation.champion_comparison import AT_THE_THRESHOLD, ChampionComparison
 from assay.evaluation.checks import Check
 from assay.evaluation.decisions import has_same_policy
 from assay.evaluation.label_doubts import LabelDoubt
 from assay.parameters.sections import EvaluationSettings
-from assay.statistics.bootstrap import clearly_worse
 from assay.text.wording import counted, figure, listed, metric_title
-from assay.thresholds.policy import DEFAULT_POLICY, Policy
+from assay.thresholds.policy import Policy
 
 NAME = "No worse than the champion"
-
-
-class Aim(NamedTuple):
-    """What a policy makes the most of. Two thresholds always differ a little, hence the margin."""
-
-    figure: str
-    margin: float
-
-
-AIMS = {
-    "cost": Aim("cost", 0.05),
-    "recall": Aim("review_share", 0.1),
-    "precision": Aim("recall", 0.05),
-    "capacity": Aim("recall", 0.05),
-    DEFAULT_POLICY: Aim("f1", 0.05),
-    "fixed": Aim("f1", 0.05),
-}
 CHECK_THE_LABELS = (
     "Check those rows' labels. If they are right, the process has changed: retrain on more recent "
     "rows, or use `assay promote`."
@@ -100,9 +82,10 @@ def _aims(
 
 
 def _falls_short(comparison: ChampionComparison, aim: Aim) -> bool:
-    ours, theirs = comparison.ours[aim.figure], comparison.theirs[aim.figure]
-    matters = abs(ours - theirs) >= aim.margin * abs(theirs)
-    return matters and clearly_worse(aim.figure, comparison.differences[aim.figure])
+    name = aim.figure
+    return aim.is_missed(
+        comparison.ours[name], comparison.theirs[name], comparison.differences[name]
+    )
 
 
 def _side_by_side(comparison: ChampionComparison, name: str, unit: str) -> str:

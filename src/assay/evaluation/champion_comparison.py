@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from assay.errors import AssayError
+from assay.evaluation.broken_promise import breaks_its_promise
 from assay.evaluation.champion import Champion, Incumbent
 from assay.evaluation.label_doubts import LabelDoubt, lost_skill, selection
-from assay.model.limits import Limit
 from assay.model.model import Model
 from assay.model.plant_figures import PlantFigures
 from assay.model.shifts import unit_change
-from assay.statistics.bootstrap import Bootstrap, Estimate, Interval, Predictions, clearly_better
+from assay.statistics.bootstrap import Bootstrap, Interval, Predictions
 from assay.storage import stored
 from assay.tables.checks.review import DataReview
 from assay.tables.formats.layout import RawTable
@@ -162,21 +162,10 @@ def _doubted(
     doubt = selection(champion.record, rows, theirs, figures, unlabelled_per_row=unlabelled)
     return replace(
         comparison,
-        breaks_its_promise=_breaks_its_promise(champion, figures, comparison),
+        breaks_its_promise=breaks_its_promise(
+            champion, figures, rows, ours=meeting.ours, theirs=theirs
+        ),
         label_doubt=doubt or lost_skill(incumbent.skill, rows, meeting.ours, theirs),
-    )
-
-
-def _breaks_its_promise(
-    champion: Model, figures: dict[str, Estimate], comparison: ChampionComparison
-) -> bool:
-    """Beyond chance, or else where the new model shows on the same rows that it can be kept."""
-    if (promise := Limit.promised(champion.operating_point, champion.record)) is None:
-        return False
-    name = promise.figure
-    is_outdone = clearly_better(name, comparison.differences[name])
-    return promise.is_contradicted_by(figures[name]) or (
-        is_outdone and not promise.admits(figures[name].value)
     )
 
 
