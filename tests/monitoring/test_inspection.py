@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import assay
+from assay.report import pages
 from benchmarks.in_memory import in_use
 from tests.helpers import checked, fitted, inspections
 
@@ -37,6 +38,15 @@ def test_labels_of_flagged_parts_give_only_the_precision(result, scored, others)
         IS_BAD[scored["prediction"] == "fail"].mean()
     )
     assert any("--audit" in note or "empty label" in note for note in check.notes)
+
+
+def test_the_page_is_not_green_while_the_labels_cannot_show_the_promise():
+    promising = fitted(inspections(3000, 0, "plain"), threshold="recall:0.85")
+    rows = ROWS.head(3000)
+    sent = in_use(promising).predict(INPUTS.head(3000))["review"]
+    for labels, tone in [(rows["result"], "good"), (rows["result"].where(sent), "warn")]:
+        page = pages.monitor(checked(promising, rows.assign(result=labels)), trend=[])
+        assert f'"verdict {tone}"><b>No alarm' in page
 
 
 @pytest.mark.parametrize("others", ["empty", "passed", "left out"])

@@ -20,10 +20,11 @@ class Limit:
     allowance: float = 0
 
     def __str__(self) -> str:
-        ends = {"at least": self.low, "at most": self.high}
-        return " and ".join(
-            f"{words} {short_figure(end)}" for words, end in ends.items() if math.isfinite(end)
-        )
+        if math.isinf(self.high):
+            return f"at least {short_figure(self.low)}"
+        if math.isinf(self.low):
+            return f"at most {short_figure(self.high)}"
+        return f"between {short_figure(self.low)} and {short_figure(self.high)}"
 
     @classmethod
     def required(cls, figure: str, requirement: Requirement) -> "Limit":

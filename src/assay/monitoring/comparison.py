@@ -53,6 +53,7 @@ def compare_rows(model: Model, table: RawTable, settings: Parameters) -> Monitor
         period=rows.structure.dates,
         is_excerpt=inspection.is_excerpt,
         drift=drift,
+        drift_size=settings.monitoring.drift_size,
         shifts=shifts,
         unfamiliar=unfamiliar,
         chart=chart,

@@ -30,6 +30,7 @@ class MonitoringResult:
     period: str | None  # the first and the last date in the table
     is_excerpt: bool
     drift: pd.DataFrame
+    drift_size: float  # the stability index from which a shift matters
     shifts: list[Shift]
     unfamiliar: UnfamiliarShare
     chart: FlagChart
@@ -45,6 +46,10 @@ class MonitoringResult:
         if self.rows < MIN_ROWS:
             return "too few rows"
         return "only inspected parts" if self.is_excerpt else "no alarm"
+
+    @property
+    def unmeasured(self) -> list[Commitment]:
+        return [each for each in self.commitments if each.state == "not measurable"]
 
     @property
     def figures(self) -> dict[str, float]:

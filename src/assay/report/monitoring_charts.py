@@ -38,7 +38,7 @@ def draw_monitoring(result: MonitoringResult, trend: list[PastCheck]) -> dict[st
     }
     if not result.is_excerpt:
         figures |= {
-            "drift": _drift(result.drift.head(MAX_BARS)),
+            "drift": _drift(result.drift.head(MAX_BARS), result.drift_size),
             "p_chart": _control_chart(result.chart),
         }
     if result.performance and len(periods := result.performance.by_period) > 1:
@@ -59,11 +59,14 @@ def trend_figures(result: MonitoringResult, trend: list[PastCheck]) -> list[str]
     ][:MAX_TRENDS]
 
 
-def _drift(drift: pd.DataFrame) -> Figure:
+def _drift(drift: pd.DataFrame, limit: float) -> Figure:
     colours = np.where(drift["alarm"], RED, PALE_BLUE).tolist()
-    return ranked_bars(
+    figure = ranked_bars(
         drift["column"], drift["stability_index"], "population stability index", colour=colours
     )
+    # The limit also sets the scale. Without it, bars of mere noise would fill the chart.
+    figure["data"].append(guide([limit, limit], [-1, len(drift)]))
+    return figure
 
 
 def _before_and_after(shift: Shift) -> Figure:

@@ -18,8 +18,7 @@ def verdict(result: MonitoringResult) -> tuple[str, str]:
         headline = counted(len(result.alarms), "alarm")
     else:
         headline = "Only inspected parts" if result.is_excerpt else "No alarm"
-    unmeasured = [each.title for each in result.commitments if each.state == "not measurable"]
-    if unmeasured:
+    if unmeasured := [each.title for each in result.unmeasured]:
         reason = f'Only labels in a column "{result.target}" can show'
         if result.performance:
             reason = "These labels cannot show"
