@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from assay.report.monitoring_text import summary, verdict
+from benchmarks.months import Line
 from tests.helpers import alarm_codes, checked, fitted, inspections
 
 OLD, NEW = inspections(3000, 0, "plain"), inspections(3000, 2, "plain")
@@ -27,6 +28,16 @@ def test_a_broken_promise_alarms_although_the_ranking_holds():
     assert broken.performance.estimates["roc_auc"].value > 0.9
     recall = ((scores >= result.model.threshold) & (rows["result"] == "fail")).sum()
     assert f"recall {recall / (rows['result'] == 'fail').sum():.3f}" in summary(broken)["Labels"]
+
+
+def test_a_promise_that_breaks_little_by_little_is_not_taken_for_noise():
+    line = Line(6)
+    result = fitted(line.parts(0, 4000), threshold="recall:0.9")
+    rows = line.parts(1)
+    # A new kind of defect, which no sensor sees, sets in half-way and grows.
+    chance = np.linspace(-0.25, 0.25, len(rows))
+    rows.loc[np.random.default_rng(0).random(len(rows)) < chance, "result"] = "fail"
+    assert "promise" in alarm_codes(checked(result, rows))
 
 
 def test_each_requirement_is_watched():

@@ -11,7 +11,7 @@ from assay.model.track_record import TrackRecord
 from assay.statistics.bootstrap import Bootstrap, Predictions
 from assay.statistics.drift import Distribution
 from assay.tables.splitting.subsets import Subset
-from assay.tables.splitting.units import intraclass_correlation
+from assay.tables.splitting.units import errors_persist, intraclass_correlation
 
 
 def track_record(
@@ -27,7 +27,13 @@ def track_record(
         test_score=score_distribution(test, holdout.scores),
         production_columns=_production_columns(model, held.rows, test),
         flag_correlation=_flag_correlation(model, held),
+        errors_persist=_may_persist(held.rows, held.scores) or _may_persist(test, holdout.scores),
     )
+
+
+def _may_persist(rows: Subset, scores: np.ndarray) -> bool:
+    residuals = rows.table.schema.task.ideal(rows.table.y) - scores
+    return not rows.ordered or errors_persist(rows.units, residuals)
 
 
 def _flag_correlation(model: Model, held: OutOfFold) -> float:

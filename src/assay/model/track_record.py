@@ -23,6 +23,7 @@ class TrackRecord:
     # Where production differs from the training rows: the latest ones, or at its defect rate.
     production_columns: list[Distribution]
     flag_correlation: float  # between the rows of a group
+    errors_persist: bool  # from one period to the next, or nothing has shown otherwise
 
     def usual(self, name: str) -> Estimate:
         """Validation has more rows. Where the test rows disagree they win, since they were scored

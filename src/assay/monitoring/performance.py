@@ -90,7 +90,10 @@ def _of_all_parts(rows: MonitoredRows, inspection: Inspection) -> Measured:
     task, counted = rows.model.task, np.flatnonzero(inspection.counted)
     y, predictions = rows.y[counted], rows.predictions.take(counted)
     units, stands_for = rows.structure.units[counted], inspection.stands_for[counted]
-    if rows.structure.units_are_periods:
+    # Errors that have only now begun to persist are a change, and must not widen the intervals
+    # that are to show it.
+    record = rows.model.record
+    if rows.structure.units_are_periods and (record is None or record.errors_persist):
         units = independent_periods(units, task.ideal(y) - predictions.scores)
     metrics = Bootstrap(task, y, units, predictions, stands_for=stands_for)
     plant = Bootstrap(

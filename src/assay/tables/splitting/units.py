@@ -112,11 +112,14 @@ def effective_rows(units: np.ndarray, correlation: float) -> float:
 def independent_periods(periods: np.ndarray, residuals: np.ndarray) -> np.ndarray:
     """Join neighbouring periods in pairs, for as long as a model errs in them the same way."""
     periods = np.unique(periods, return_inverse=True)[1]
-    while periods.max() + 1 >= 2 * MIN_PERIODS:
-        means = pd.DataFrame(residuals).groupby(periods).mean().to_numpy()
-        means = means - means.mean(axis=0)
-        persistence = np.sum(means[1:] * means[:-1]) / max(np.sum(means**2), 1e-300)
-        if persistence < max(MIN_PERSISTENCE, 1 / np.sqrt(len(means))):
-            break
+    while periods.max() + 1 >= 2 * MIN_PERIODS and errors_persist(periods, residuals):
         periods = periods // 2
     return periods
+
+
+def errors_persist(periods: np.ndarray, residuals: np.ndarray) -> bool:
+    """Whether one period's mean error foretells the next one's."""
+    means = pd.DataFrame(residuals).groupby(periods).mean().to_numpy()
+    means = means - means.mean(axis=0)
+    persistence = np.sum(means[1:] * means[:-1]) / max(np.sum(means**2), 1e-300)
+    return bool(persistence >= max(MIN_PERSISTENCE, 1 / np.sqrt(len(means))))
