@@ -111,6 +111,15 @@ def test_a_month_of_bad_labels_is_not_promoted(fault):
     assert not fitted(months(line, month), champion=champion).verdict.passed
 
 
+def test_defects_that_vanish_while_the_sensors_read_as_before_are_doubted():
+    line = Line(19)
+    month = line.month_of(BAD_LABELS)
+    assert line.label_fault == "most defects passed"
+    champion = fitted(months(line, month - 1, 4), threshold="recall:0.9")
+    result = fitted(months(line, month, 4), champion=champion)
+    assert "The new labels are credible" in refusals(result)
+
+
 def test_a_real_change_is_learned_and_promoted():
     line = Line(0)
     month = line.month_of(NEW_CAUSE)

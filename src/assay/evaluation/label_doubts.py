@@ -26,7 +26,10 @@ def lost_skill(
 ) -> LabelDoubt | None:
     """A change in the process can be learned. Labels that have gone wrong only get harder."""
     targets = rows.table.schema.task.ideal(rows.table.y)
-    if not usual.is_lost(targets, theirs.scores, rows.units):
+    if not (
+        usual.is_lost(targets, theirs.scores, rows.units)
+        or usual.lacks_defects(rows.table.y, theirs.scores, rows.units)
+    ):
         return None
     champions = correlation(targets, theirs.scores)
     if champions < REVERSED:

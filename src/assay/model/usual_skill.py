@@ -27,12 +27,21 @@ class UsualSkill:
 
     error: float
     variance: float
+    # What a score of 1 is worth in defects, since scores need not be calibrated. Binary tasks only.
+    defects_per_score: float | None
 
     @classmethod
     def of(cls, held: OutOfFold) -> Self:
         table = held.rows.table
-        targets = table.schema.task.ideal(table.y)
-        return cls(float(_squares(targets - held.scores).mean()), float(_squares(targets).mean()))
+        task = table.schema.task
+        targets, defects_per_score = task.ideal(table.y), None
+        if task.has_threshold:
+            defects_per_score = float(table.y.mean() / max(held.scores[:, 1].mean(), 1e-300))
+        return cls(
+            error=float(_squares(targets - held.scores).mean()),
+            variance=float(_squares(targets).mean()),
+            defects_per_score=defects_per_score,
+        )
 
     @property
     def share_explained(self) -> float:
@@ -44,11 +53,24 @@ class UsualSkill:
         is_flat = errors.mean() > max(SIZEABLE * self.error, FAR_ABOVE * spread.mean())
         if not (errors.mean() > GROWN * self.error or is_flat):
             return False
-        excess = errors - (1 - KEPT_SHARE * self.share_explained) * spread
-        if len(np.unique(units)) < MIN_UNITS:
-            units = blocks(np.arange(len(units)), len(units) / MIN_UNITS)
-        by_unit = pd.Series(excess).groupby(units).sum()
-        return bool(stats.ttest_1samp(by_unit, 0, alternative="greater").pvalue < RISK)
+        return _is_positive(errors - (1 - KEPT_SHARE * self.share_explained) * spread, units)
+
+    def lacks_defects(self, y: np.ndarray, scores: np.ndarray, units: np.ndarray) -> bool:
+        """Whether the labels hold far fewer than the scores foretell.
+
+        `is_lost` can overlook that, since rare defects leave little room for squared error.
+        """
+        if self.defects_per_score is None:
+            return False
+        return _is_positive(KEPT_SHARE * self.defects_per_score * scores[:, 1] - y, units)
+
+
+def _is_positive(values: np.ndarray, units: np.ndarray) -> bool:
+    """On average, and beyond chance."""
+    if len(np.unique(units)) < MIN_UNITS:
+        units = blocks(np.arange(len(units)), len(units) / MIN_UNITS)
+    by_unit = pd.Series(values).groupby(units).sum()
+    return bool(stats.ttest_1samp(by_unit, 0, alternative="greater").pvalue < RISK)
 
 
 def _squares(values: np.ndarray) -> np.ndarray:
