@@ -76,33 +76,37 @@ def year(seed: int, effort: str) -> list[Record]:
         return _year(Line(seed), effort, Path(folder, "workspace"))
 
 
-def summary(months: pd.DataFrame) -> dict[str, str]:
-    def share(marks: pd.Series) -> str:
-        return f"{marks.sum()} of {len(marks)}"
+def _share(marks: pd.Series) -> str:
+    return f"{marks.sum()} of {len(marks)}"
 
-    alarmed = months["alarms"].str.contains("promise")
-    has_true_labels = months["event"] != BAD_LABELS
-    broken = (months["recall"] < CLEARLY_BROKEN) & has_true_labels
-    short = (months["recall"] < PROMISE) & has_true_labels
+
+def _alarms_under(recall: float, months: pd.DataFrame) -> dict[str, str]:
+    short = months[(months["recall"] < recall) & (months["event"] != BAD_LABELS)]
+    kinds = {
+        "any alarm": short["alarms"] != "",
+        "the promise's alarm": short["alarms"].str.contains("promise"),
+    }
+    return {
+        f"a recall under {recall} raised {kind}": (
+            f"in {_share(alarmed)} months, always in "
+            f"{_share(alarmed.groupby(short['run']).all())} runs"
+        )
+        for kind, alarmed in kinds.items()
+    }
+
+
+def summary(months: pd.DataFrame) -> dict[str, str]:
     costs = months.groupby("run")[["cost", "cost_unretrained"]].sum()
     stable = months[months["is_stable"]]
     return {
-        "first models promoted": share(months.groupby("run")["first_promoted"].first()),
-        "champions without the policy": share(months["policy"] != POLICY),
-        "bad months promoted": share(months.loc[months["event"] == BAD_LABELS, "promoted"]),
-        f"runs where each month with a recall under {CLEARLY_BROKEN} alarmed": share(
-            alarmed[broken].groupby(months["run"]).all()
-        ),
-        f"runs where each month with a recall under {PROMISE} alarmed": share(
-            alarmed[short].groupby(months["run"]).all()
-        ),
-        f"months with a recall under {CLEARLY_BROKEN} that alarmed": share(alarmed[broken]),
-        f"months with a recall of {CLEARLY_BROKEN} to {PROMISE} that alarmed": share(
-            alarmed[months["recall"].between(CLEARLY_BROKEN, PROMISE)]
-        ),
-        "stable months that alarmed": share(stable["alarms"] != ""),
-        "stable months whose retraining was promoted": share(stable["promoted"]),
-        "runs cheaper than never retraining": share(costs["cost"] < costs["cost_unretrained"]),
+        "first models promoted": _share(months.groupby("run")["first_promoted"].first()),
+        "champions without the policy": _share(months["policy"] != POLICY),
+        "bad months promoted": _share(months.loc[months["event"] == BAD_LABELS, "promoted"]),
+        **_alarms_under(CLEARLY_BROKEN, months),
+        **_alarms_under(PROMISE, months),
+        "stable months that alarmed": _share(stable["alarms"] != ""),
+        "stable months whose retraining was promoted": _share(stable["promoted"]),
+        "runs cheaper than never retraining": _share(costs["cost"] < costs["cost_unretrained"]),
         "cost, as a share of that": f"{costs['cost'].sum() / costs['cost_unretrained'].sum():.2f}",
     }
 
