@@ -21,6 +21,7 @@ class Case:
     positive: str | None = None
     group: str | None = None
     time: str | None = None
+    unit: str | None = None
     credit: str = ""
 
     @classmethod

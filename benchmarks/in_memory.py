@@ -2,6 +2,7 @@
 
 import logging
 import warnings
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import cache
@@ -26,6 +27,7 @@ from assay.pipelines import stages
 from assay.project.configuration import LayeredConfigLoader
 from assay.project.workspace import PACKAGED_CONF
 from assay.tables.formats.layout import RawTable
+from assay.tables.linking.training import LongTable
 
 logging.getLogger("kedro").setLevel(logging.CRITICAL)
 RESULTS = ("model", "study", "threshold_table", "test_result", "verdict")
@@ -61,9 +63,17 @@ def train(
     test: pd.DataFrame | None = None,
     params: dict[str, Any] | None = None,
     champion: EvaluationResult | None = None,
+    join: Sequence[pd.DataFrame] = (),
+    curves: pd.DataFrame | None = None,
     **given: Any,
 ) -> EvaluationResult:
     parameters, flags = settings(params, **given), _flags(params, given)
+
+    def as_read(frame: pd.DataFrame | None, name: str, is_long: object) -> Any:
+        if frame is None:
+            return None
+        return LongTable(name, [RawTable.of(frame, name)]) if is_long else RawTable.of(frame, name)
+
     whole = stages.training().to_outputs(*RESULTS)
     pipeline = whole - stages.stage("data_generation")
     with (
@@ -74,9 +84,10 @@ def train(
             "params:compute.time_limit": None,
             "params:ensembles.refit_all": parameters.ensembles.refit_all,
             "run_settings": RunSettings(parameters, _defaults(), from_flags=flags),
-            "example_table": None,
-            "own_table": RawTable.of(table),
-            "own_test_table": None if test is None else RawTable.of(test),
+            "own_table": as_read(table, "The table", parameters.ingestion.per),
+            "own_test_table": as_read(test, "The table", parameters.ingestion.per),
+            "own_joins": [RawTable.of(each, f"joined_{n}") for n, each in enumerate(join, 1)],
+            "own_curves": as_read(curves, "curves", is_long=True),
             "fitter": fitter,
             "torchrun_candidate": {},
             "champions": _as_champions(champion) if champion else {},

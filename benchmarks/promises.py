@@ -13,6 +13,7 @@ from assay.model.assembly import set_threshold
 from assay.monitoring.alarms import Alarm
 from assay.monitoring.comparison import compare_rows
 from assay.tables.formats.layout import RawTable
+from assay.tables.linking.describing import Parts
 from benchmarks.generated import KINDS, Process
 from benchmarks.in_memory import in_use, settings, train
 
@@ -95,7 +96,7 @@ def monitoring(seed: int, params: Record, samples: int = 10) -> list[Record]:
     model, defaults, records = in_use(result), settings(), []
 
     def alarms(rows: pd.DataFrame) -> list[Alarm]:
-        return compare_rows(model, RawTable.of(rows), defaults).alarms
+        return compare_rows(model, Parts(RawTable.of(rows)), defaults).alarms
 
     for sample in range(1, samples + 1):
         fresh = process.draw([200, 1000, 5000][sample % 3], sample)

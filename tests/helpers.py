@@ -1,7 +1,10 @@
 import io
+import json
 import shutil
 import sys
 from pathlib import Path
+from urllib.error import HTTPError
+from urllib.request import Request, urlopen
 
 import pandas as pd
 
@@ -11,6 +14,7 @@ from assay.pipelines.challenge import nodes as challenge
 from assay.project.workspace import Workspace
 from assay.tables.formats.layout import RawTable
 from assay.tables.formats.reading import read_table
+from assay.tables.linking.scoring import Linker, NewSources
 from assay.tables.splitting.splitter import split_table
 from assay.tables.typing.ingest import ingest
 from benchmarks.generated import Process
@@ -101,8 +105,21 @@ def refusals(result):
 
 
 def checked(result, rows, params=None):
-    return compare_rows(in_use(result), RawTable.of(rows), settings(params))
+    model, given = in_use(result), settings(params)
+    parts = Linker(model.schema, given.reading).whole(NewSources(RawTable.of(rows)))
+    return compare_rows(model, parts, given)
 
 
 def alarm_codes(check):
     return [alarm.code for alarm in check.alarms]
+
+
+def ask(port, path, body=None, kind="application/json"):
+    request = Request(
+        f"http://127.0.0.1:{port}{path}", body and body.encode(), {"Content-Type": kind}
+    )
+    try:
+        with urlopen(request) as response:
+            return response.status, json.load(response)
+    except HTTPError as refusal:
+        return refusal.code, json.load(refusal)

@@ -1,9 +1,6 @@
-import json
 import os
 import sys
 from pathlib import Path
-from urllib.error import HTTPError
-from urllib.request import Request, urlopen
 
 import numpy as np
 import pandas as pd
@@ -11,18 +8,7 @@ import pytest
 
 import assay
 from benchmarks.processes import ASSAY, background, free_port
-from tests.helpers import inspections
-
-
-def ask(port, path, body=None, kind="application/json"):
-    request = Request(
-        f"http://127.0.0.1:{port}{path}", body and body.encode(), {"Content-Type": kind}
-    )
-    try:
-        with urlopen(request) as response:
-            return response.status, json.load(response)
-    except HTTPError as refusal:
-        return refusal.code, json.load(refusal)
+from tests.helpers import ask, inspections
 
 
 def post(port, rows, form="records"):

@@ -10,10 +10,19 @@ _layers:
   - &registry {kedro-viz: {layer: registry}}
   - &use {kedro-viz: {layer: in use}}
 
+_logins: &logins
+  storage: {credentials: storage}
+  database: {credentials: database}
+
 _user_table: &user_table
   type: assay.datasets.user_tables.UserTable
   reading: ${setting:reading}
-  credentials: storage
+  logins: *logins
+  metadata: *raw
+
+_example_table: &example_table
+  type: assay.datasets.user_tables.ExampleTable
+  unless: ${setting:table.path}
   metadata: *raw
 
 _store: &store
@@ -34,20 +43,56 @@ run_settings:
 # Raw data
 
 example_table:
-  type: assay.datasets.user_tables.ExampleTable
+  <<: *example_table
   path: data/01_raw/weld_inspections.csv
-  unless: ${setting:table.path}
-  metadata: *raw
+
+example_lab: &weld_cell
+  <<: *example_table
+  path: data/01_raw/weld_lab.csv
+  recipe: ${setting:data_generation.recipe}
+  only_for: weld_cell
+
+example_curves:
+  <<: *weld_cell
+  path: data/01_raw/weld_currents.csv
+  long_form: true
 
 own_table:
   <<: *user_table
   path: ${setting:table.path}
+  query: ${setting:table.query}
+  long_form: ${setting:ingestion.per}
 
 own_test_table:
   <<: *user_table
   path: ${setting:table.test_path}
+  long_form: ${setting:ingestion.per}
+
+own_joins:
+  <<: *user_table
+  type: assay.datasets.user_tables.UserTables
+  path: ${setting:table.joins}
+  is_attached: true
+
+own_curves:
+  <<: *user_table
+  path: ${setting:table.curves}
+  is_attached: true
+  long_form: true
 
 # Typed and split
+
+given_tables: {<<: *in_memory, metadata: *raw}
+ingestion_settings: {<<: *in_memory, metadata: *raw}
+parts: {<<: *in_memory, metadata: *typed}
+joined_parts: {<<: *in_memory, metadata: *typed}
+linked_parts: {<<: *in_memory, metadata: *typed}
+typed_parts: {<<: *in_memory, metadata: *typed}
+
+part_curves:
+  type: assay.datasets.files.StoredObject
+  filepath: data/02_intermediate/part_curves.assay
+  metadata: *typed
 
 typed_table:
   type: assay.datasets.files.StoredRows
@@ -99,6 +144,11 @@ test_rows:
 
 split: {<<: *in_memory, metadata: *split}
 leaks: {<<: *in_memory, metadata: *split}
+split_train_rows: {<<: *in_memory, metadata: *split}
+split_test_rows: {<<: *in_memory, metadata: *split}
+history_spans: {<<: *in_memory, metadata: *split}
+history_findings: {<<: *in_memory, metadata: *split}
+history_features: {<<: *in_memory, metadata: *split}
 
 # Candidates
 
@@ -187,6 +237,7 @@ unfinished_model: {<<: *in_memory, metadata: *evaluation}
 out_of_fold: {<<: *in_memory, metadata: *evaluation}
 explanation: {<<: *in_memory, metadata: *evaluation}
 curves: {<<: *in_memory, metadata: *evaluation}
+curve_profiles: {<<: *in_memory, metadata: *evaluation}
 curves_log: {<<: *in_memory, metadata: *evaluation}
 receipt: {<<: *in_memory, metadata: *evaluation}
 training_summary: {<<: *in_memory, metadata: *evaluation}
@@ -349,13 +400,13 @@ model_in_use:
 
 monitored_rows: &new_rows
   type: assay.datasets.user_tables.NewRows
-  path: ${setting:inference.table}
-  credentials: storage
+  inference: ${setting:inference}
+  logins: *logins
   metadata: *raw
 
-new_rows:
-  <<: *new_rows
-  folders: true
+new_rows: *new_rows
+new_parts: {<<: *in_memory, metadata: *use}
+monitored_parts: {<<: *in_memory, metadata: *use}
 
 earlier_checks: &monitoring_log
   <<: *store

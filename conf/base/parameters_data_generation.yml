@@ -1,6 +1,6 @@
 # The example table. It is not made when table.path names a table of your own.
 data_generation:
-  recipe: weld_line    # weld_line, or textbook (which uses only rows and failure_rate)
+  recipe: weld_line    # or weld_cell (with curves and a lab file), or textbook
   rows: 6000
   failure_rate: 0.08
   batch_effect: 0.4    # spread of the hidden quality that a batch's welds share

@@ -1,5 +1,8 @@
 inference:
-  table: null          # a file, or a folder of Parquet files
+  table: null          # like table.path
+  query: null
+  joins: []
+  curves: null
   out: data/07_model_output/predictions.csv
   model: champion      # champion, latest, a version or an exported folder
   explain: false

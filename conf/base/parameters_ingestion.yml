@@ -1,10 +1,13 @@
 table:
-  path: null           # CSV, Excel or Parquet, local or s3://...; null uses the example table
+  path: null           # a file, folder, glob, s3://... or database URL; null uses the example table
+  query: null          # the SQL that reads it from a database
   test_path: null      # your own test rows; null holds some out of the table
+  joins: []            # tables with more columns for each row
+  curves: null         # a table with many readings for each row
 
 # How files are read, in training, prediction and monitoring. Null means: tell from the file.
 reading:
-  sheet: null          # a workbook's sheet, by name or number from 1
+  sheet: null          # a workbook's sheet, by name or number from 1; all stacks the like-shaped ones
   header_row: null     # the line that holds the column names, from 1
   encoding: null       # needed for anything but UTF-8, UTF-16 and Windows-1252
   delimiter: null
@@ -25,5 +28,12 @@ ingestion:
   categories: []       # numeric codes to treat as categories
   derived: {}          # such as heat: voltage / travel_speed; put `odd names` in backticks
   gap_codes: {}        # a column's codes for "no reading", such as temp: [-999]; false finds none
+  join_on: []          # the key of joins and curves; serial=SN where it has two names
+  within: null         # join a log by time instead: its latest earlier row, at most this old (2h)
+  duplicates: agree    # of a key's several rows take the cells that agree, or the first or last
+  per: null            # the table itself is in long form: one part for each value of this column
+  step: null           # the column that orders a curve's readings; false for the file's order
+  history: false       # let a row use the inputs of earlier rows
+  unit: null           # only of those with its value of this column; this implies history
   earlier_roles: {}    # set by `retrain`: each column's role in the champion; no other is learned from
   earlier_labels: []   # set by `retrain`: a binary champion's labels; many rows of another are refused

@@ -15,6 +15,7 @@ from assay.parameters import flags
 from assay.parameters.trees import Tree, merged, nested
 from assay.project.workspace import Workspace
 from assay.storage.files import replacing
+from assay.text.locations import absolute
 from assay.tracking import embedded
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from assay.tracking.registry import Registry
 
 Table: TypeAlias = "pd.DataFrame | str | Path"
+Tables: TypeAlias = "Table | Sequence[Table]"
 Folder = str | Path | None
 Names = str | Sequence[str]
 
@@ -48,6 +50,14 @@ def train(
     table: Table,
     target: str | None = None,
     *,
+    query: str | None = None,
+    join: Tables = (),
+    on: Names = (),
+    within: str | float | None = None,
+    curves: "Table | None" = None,
+    per: str | None = None,
+    history: bool | None = None,
+    unit: str | None = None,
     positive: Names = (),
     negative: Names = (),
     task: str | None = None,
@@ -75,7 +85,7 @@ def train(
     given = {flag: value for flag, value in locals().items() if flag in flags.FLAGS}
     home = Workspace.find(workspace, to_train=True)
     is_new = not home.exists
-    given |= {
+    given |= _other_tables(join, curves, home) | {
         "table": _location(table, home),
         "test": test if test is None else _location(test, home),
     }
@@ -127,6 +137,9 @@ def predict(
     table: str | Path,
     out: str | Path,
     *,
+    query: str | None = None,
+    join: Tables = (),
+    curves: "Table | None" = None,
     model: str | int | Path = "champion",
     explain: bool = False,
     audit: float | None = None,
@@ -138,12 +151,15 @@ def predict(
 ) -> Path:
     """Score a file of any size into another. For a data frame, use `load(...).predict`."""
     home, out = _workspace_for(model, workspace, env), Path(out).resolve()
-    inference = {
-        "table": _location(table, home),
-        "out": str(out),
-        "model": _model(model),
-        "explain": explain,
-    } | ({} if audit is None else {"audit": audit})
+    inference = (
+        _new_rows(table, query, join, curves, home)
+        | {
+            "out": str(out),
+            "model": _model(model),
+            "explain": explain,
+        }
+        | ({} if audit is None else {"audit": audit})
+    )
     given = merged(
         nested(params or {}), flags.from_flags(cluster=cluster), {"inference": inference}
     )
@@ -155,6 +171,9 @@ def monitor(
     table: Table,
     out: Folder = None,
     *,
+    query: str | None = None,
+    join: Tables = (),
+    curves: "Table | None" = None,
     model: str | int | Path = "champion",
     name: str | None = None,
     params: Tree | None = None,
@@ -163,7 +182,8 @@ def monitor(
 ) -> dict[str, Any]:
     """Write monitor.html and monitor.json, and return the latter with its `alarms`."""
     home = _workspace_for(model, workspace, env)
-    own = {"inference.table": _location(table, home), "inference.model": _model(model)}
+    inference = _new_rows(table, query, join, curves, home) | {"model": _model(model)}
+    own: Tree = {"inference": inference}
     if out:
         own["monitoring.out"] = str(Path(out).resolve())
     catalog = _use_version(home, env, name, "monitoring", merged(nested(params or {}), nested(own)))
@@ -263,14 +283,27 @@ def _model(model: str | int | Path) -> str:
     return str(Path(str(model)).resolve() if flags.is_exported(model) else model)
 
 
+def _other_tables(join: Tables, curves: "Table | None", home: Workspace) -> Tree:
+    joins = join if isinstance(join, list | tuple) else [join]
+    return {
+        "join": [_location(each, home) for each in joins],
+        "curves": None if curves is None else _location(curves, home),
+    }
+
+
+def _new_rows(
+    table: Table, query: str | None, join: Tables, curves: "Table | None", home: Workspace
+) -> Tree:
+    """Only what was given, so that the rest may stand in conf/."""
+    others = _other_tables(join, curves, home)
+    given = {"query": query, "joins": others["join"], "curves": others["curves"]}
+    return {"table": _location(table, home)} | {key: each for key, each in given.items() if each}
+
+
 def _location(table: Table, home: Workspace) -> str:
     """An absolute path or a URI. A data frame is saved, so that the run can be repeated."""
     if isinstance(table, str | Path):
-        if "://" in str(table):
-            return str(table)
-        if not (path := Path(table).expanduser().resolve()).exists():
-            raise AssayError(f"There is no file {table}. Check the path.")
-        return str(path)
+        return absolute(str(table))
     from assay.tables.formats.writing import frame_as_parquet
 
     content = frame_as_parquet(table)

@@ -7,8 +7,12 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+import sqlalchemy
 
+from assay.errors import AssayError
 from assay.project.workspace import Workspace
+from assay.tables.sources.source import Source
+from benchmarks.in_memory import settings
 from benchmarks.processes import background, free_port
 from tests.helpers import FAST_FLAG, command, inspections, run_assay
 
@@ -82,6 +86,23 @@ def bucket():
         storage.mkdir("plant")
         storage.pipe("plant/parts.csv", inspections().to_csv(index=False).encode())
         yield credentials
+
+
+def test_a_query_is_read_without_writing_and_its_password_is_stored_nowhere(database, workspace):
+    rows = inspections()
+    engine = sqlalchemy.create_engine(database, poolclass=sqlalchemy.NullPool)
+    rows.to_sql("parts", engine, index=False, dtype={"sensor_0": sqlalchemy.Numeric})
+    url = database.replace("+psycopg2", "").replace("assay@", "assay:hunter2@")
+    query = "SELECT * FROM parts WHERE serial LIKE '%x' AND 1::int = 1"
+    printed = run_assay("train", url, "--query", query, "--target=result", FAST_FLAG, cwd=workspace)
+    assert "600 rows" in printed and "is the champion" in printed
+    files = [path for path in workspace.rglob("*") if path.is_file()]
+    assert [path for path in files if b"hunter2" in path.read_bytes()] == []
+
+    with pytest.raises(AssayError, match="cannot be read") as refusal:
+        Source(url, "DELETE FROM parts RETURNING *").read(settings().reading)
+    assert "hunter2" not in str(refusal.value)
+    assert len(Source(f"{url}#parts").read(settings().reading).cells) == len(rows)
 
 
 def test_two_workspaces_train_at_once_and_an_empty_one_predicts(team, bucket, tmp_path):

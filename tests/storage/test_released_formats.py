@@ -20,13 +20,23 @@ from assay.storage.types import TYPE_OF_KEY
 from tests.helpers import FAST, KEDRO, ROOT, command, output
 
 TASKS = ["binary", "multiclass", "regression"]
+NEWER_FAMILIES = {"kernel_ridge", "pls"}
 # Types that no release has stored yet.
 UNRELEASED = {"FitLog", "TrainingSummary", "TuningResult", "VersionSettings"} | {
     "Challenge",
+    "CurveFeatures",
+    "CurveProfiles",
+    "CurveSet",
     "Estimate",
+    "HistoryFeatures",
+    "HistoryTerm",
+    "Join",
     "LevelSet",
+    "LongForm",
     "Refit",
     "Rival",
+    "RowContext",
+    "Segments",
     "TrackRecord",
     "Trial",
 }
@@ -72,7 +82,9 @@ def test_every_family_gives_the_scores_that_it_stored(release):
     workspace = release / "binary" / "workspace"
     data = TrainingData.of(archive.load(output(workspace, "train_rows.assay")))
     candidates = archive.load(output(workspace, "candidates.assay"))
-    assert {candidate.spec.family_name for candidate in candidates} == FAMILIES.keys()
+    assert {
+        candidate.spec.family_name for candidate in candidates
+    } == FAMILIES.keys() - NEWER_FAMILIES
     for candidate in candidates:
         for fit in candidate.fits:
             np.testing.assert_allclose(fit.model(data.x[fit.sample]), fit.sample_scores, atol=1e-6)

@@ -9,6 +9,7 @@ from sklearn.ensemble import ExtraTreesRegressor
 from assay.challenge.layouts import Layout
 from assay.compute.threads import on_all_cores
 from assay.learning.encoding import Categories, Encoder, fit_encoder
+from assay.learning.screening import few_outputs
 from assay.tables.sampling import balanced_sample, thinned
 from assay.tables.splitting.assignment import assign_at_random, assign_by_time
 from assay.tables.splitting.subsets import Fold, fold_rows
@@ -38,7 +39,7 @@ class Probe:
         task, features = table.schema.task, table.schema.features
         self.seed, self.classes = seed, task.class_numbers(table.y)
         self.strata = task.strata(table.y)
-        self.targets = _few_outputs(task.ideal(table.y), seed)
+        self.targets = few_outputs(task.ideal(table.y), MAX_OUTPUTS, seed)
         levels = np.array([len(column.levels) for column in features])
         chosen = _telling_columns(table.x, levels, self.targets)
         self.x, self.levels = table.x[:, chosen], levels[chosen]
@@ -147,17 +148,6 @@ class Probe:
             numeric=np.flatnonzero(levels == 0),
             pairs=np.zeros((0, 3), int),
         )
-
-
-def _few_outputs(targets: np.ndarray, seed: int) -> np.ndarray:
-    if targets.shape[1] <= 2:
-        # One wild measurement would otherwise be all of the squared error.
-        low, high = np.quantile(targets[:, -1], [0.005, 0.995])
-        return targets[:, -1:].clip(low, high) if high > low else targets[:, -1:]
-    if targets.shape[1] <= MAX_OUTPUTS:
-        return targets
-    # A random projection keeps squared errors roughly as they are.
-    return targets @ np.random.default_rng(seed).normal(size=(targets.shape[1], MAX_OUTPUTS))
 
 
 def _telling_columns(x: np.ndarray, levels: np.ndarray, targets: np.ndarray) -> np.ndarray:

@@ -5,7 +5,6 @@ from dataclasses import replace
 import pandas as pd
 
 from assay.challenge.trials import Trial
-from assay.tables.typing.cells import as_text
 from assay.tables.typing.schema import AS_ASKED, Column, Role, Schema
 from assay.tables.typing.typed_table import TypedTable
 from assay.text import hints
@@ -22,7 +21,7 @@ def with_role_from(trial: Trial, table: TypedTable) -> TypedTable:
             if trial.rival.kind == "order" and c.name in trial.rival.columns
         ]
         for part in parts:
-            table = table if _is_fixed(part, table.schema) else _as_label(table, part, "id")
+            table = table if _is_fixed(part, table.schema) else table.with_label(part, "id", FOUND)
         return table
     column = table.schema.column(name)
     is_fixed = _is_fixed(column, table.schema)
@@ -32,8 +31,9 @@ def with_role_from(trial: Trial, table: TypedTable) -> TypedTable:
     if trial.is_feature or is_fixed or column.kind == "date":
         return table
     if trial.is_crossed:
-        return _as_label(table, column, "id")
-    return _as_label(replace(table, schema=_vacated(table.schema, "group")), column, "group")
+        return table.with_label(column, "id", FOUND)
+    table = replace(table, schema=_vacated(table.schema, "group"))
+    return table.with_label(column, "group", FOUND)
 
 
 def _is_fixed(column: Column, schema: Schema) -> bool:
@@ -60,13 +60,7 @@ def _as_order(
             **{name: pd.to_numeric(table.rows[name], errors="coerce").astype(float)}
         )
         return replace(table, rows=rows, schema=replace(schema.with_column(age), clock=name))
-    return _as_label(table, column, "id") if column.role == "feature" else table
-
-
-def _as_label(table: TypedTable, column: Column, role: Role) -> TypedTable:
-    label = replace(column, kind="text", role=role, reason=FOUND, levels=[])
-    rows = table.rows.assign(**{column.name: as_text(table.rows[column.name].astype(object))})
-    return replace(table, rows=rows, schema=table.schema.with_column(label))
+    return table.with_label(column, "id", FOUND) if column.role == "feature" else table
 
 
 def _vacated(schema: Schema, role: Role) -> Schema:

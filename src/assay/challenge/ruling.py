@@ -58,7 +58,7 @@ def _split_respecting(
         if trial.binds:
             structure = _respecting(structure, trial, trial.rival.keys(typed))
         revised = with_role_from(trial, revised)
-    if not revised.schema.inputs:
+    if not revised.schema.features:
         revised = typed
     try:
         split, train, test = split_table(revised, settings, seed, _without_straddling(structure))

@@ -51,15 +51,15 @@ class Suggestions:
         self.kept = {c.name for c in schema.inputs if c.reason == AS_ASKED}
         self.codes = {name: column_codes(cells) for name, cells in self.cells.items()}
         self.distinct = {name: int(codes.max()) + 1 for name, codes in self.codes.items()}
-        self.numbers = [c.name for c in schema.inputs if c.kind == "number"]
-        time = schema.time or next(filter(self._is_a_running_count, self.cells), None)
+        self.numbers = [c.name for c in given if c.role == "feature" and c.kind == "number"]
+        # A curve's overview may show twins and clusters, but it labels and orders nothing.
+        self.own = [c.name for c in given if c.name in self.cells and not c.is_from_curves]
+        time = schema.time or next(filter(self._is_a_running_count, self.own), None)
         self.moments = moments_of(as_sortable(table.rows[time])) if time else None
 
     def groupings(self) -> list[Suggestion]:
         # Where several columns give the same groups, the one that names them should stand for all.
-        names = sorted(
-            self.cells, key=lambda name: (name in self.numbers, not self._is_whole(name))
-        )
+        names = sorted(self.own, key=lambda name: (name in self.numbers, not self._is_whole(name)))
         named = [
             Suggestion(Rival("values", [name]), self.codes[name], name in self._recurring)
             for name in names
@@ -91,7 +91,9 @@ class Suggestions:
         names = names[:MAX_TWIN_COLUMNS]
         values = self.table.rows[names].to_numpy(float)
         rivals = [Rival("twins", names)] if has_twins(values) else []
-        if count := count_clusters(values):
+        # A few clusters of curves are kinds of fault or of product, and only many are lots.
+        least = 1 if set(names) <= set(self.own) else MANY_GROUPS
+        if (count := count_clusters(values)) >= least:
             rivals.append(Rival("clusters", names, count))
         return self._that_form_groups(rivals)
 
@@ -101,7 +103,7 @@ class Suggestions:
         # An experiment's runs are listed by their settings, and its last ones test nothing.
         if len(inputs) > 1 and np.mean(list(map(self._is_a_factor, inputs))) >= DESIGN_SHARE:
             return []
-        counters = [name for name in self.cells if self._could_count(name)]
+        counters = [name for name in self.own if self._could_count(name)]
         found = [Suggestion(rival, rival.keys(self.table)) for rival in self._calendars()]
         for name in counters:
             rival = Rival("order", [name])
@@ -160,7 +162,8 @@ class Suggestions:
     def _recurring(self) -> list[str]:
         """The columns whose values new rows will share. The rows speak first, and then the name."""
         found = []
-        for name, codes in self.codes.items():
+        for name in self.own:
+            codes = self.codes[name]
             if not 1 < self.distinct[name] <= len(codes) / 2:
                 continue
             is_few = self.distinct[name] < MANY_GROUPS
@@ -198,7 +201,7 @@ class Suggestions:
 
     def _calendars(self) -> Iterator[Rival]:
         """A year, a month and a day in three columns side by side."""
-        names = list(self.cells)
+        names = self.own
         for three in zip(names, names[1:], names[2:], strict=False):
             if all(self.cells[name].dtype.kind == "f" and self._is_whole(name) for name in three):
                 month, day, year = sorted(three, key=lambda name: self.cells[name].max())

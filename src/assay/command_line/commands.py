@@ -16,6 +16,7 @@ from assay.command_line.options import (
     location_options,
     model_option,
     params_option,
+    table_options,
     together,
     training_options,
 )
@@ -41,7 +42,10 @@ main.command_class = StrictCommand
 @click.argument("table")
 @training_options
 def train(**options: Any) -> None:
-    """Train, test and register a model on TABLE (CSV, Excel or Parquet)."""
+    """Train, test and register a model on TABLE.
+
+    TABLE is a CSV, Excel or Parquet file, a folder or a 'glob' of them, or a database URL.
+    """
     assay.train(**options)
 
 
@@ -61,9 +65,11 @@ def retrain(**options: Any) -> None:
 @click.argument("table")
 @click.option("--out", metavar="FILE", required=True, help="A .csv, .xlsx or .parquet file.")
 @click.option("--explain", is_flag=True, help="Add the top reasons for each flagged row.")
-@together(audit_option, model_option, cluster_option, params_option, location_options)
+@together(
+    table_options, audit_option, model_option, cluster_option, params_option, location_options
+)
 def predict(**options: Any) -> None:
-    """Score TABLE, or a folder of Parquet files."""
+    """Score TABLE, with the same kinds of table beside it as in training."""
     assay.predict(**options)
 
 
@@ -88,7 +94,7 @@ def threshold(**options: Any) -> None:
 @main.command()
 @click.argument("table")
 @click.option("--out", metavar="FOLDER", help="By default monitoring/ in the workspace.")
-@together(model_option, params_option, location_options)
+@together(table_options, model_option, params_option, location_options)
 def monitor(**options: Any) -> None:
     """Check TABLE for drift and, with labels, whether the model keeps its promise.
 

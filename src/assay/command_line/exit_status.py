@@ -14,6 +14,11 @@ INTERRUPTED = 130  # as shells report Ctrl-C
 class GroupWithStatuses(click.Group):
     """Python and click both exit with 1 on a crash and on Ctrl-C, which would read as an alarm."""
 
+    def main(self, *args: Any, **options: Any) -> Any:
+        # On Windows click would turn a glob, which names one table, into many arguments.
+        options["windows_expand_args"] = False
+        return super().main(*args, **options)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)

@@ -69,8 +69,25 @@ audit_option = click.option(
     type=click.FloatRange(0, 1, min_open=True, max_open=True),
     help="Mark this share of the parts that skip review for inspection, such as 0.02.",
 )
+table_options = together(
+    click.option("--query", metavar="SQL", help="Reads TABLE from a database."),
+    click.option(
+        "--join", metavar="TABLE", multiple=True, help="More columns for each row. Repeatable."
+    ),
+    click.option("--curves", metavar="TABLE", help="Many readings for each row, in long form."),
+)
 training_options = together(
     column_option("--target", "What to predict."),
+    table_options,
+    column_option("--on", "The key of --join and --curves. Repeatable.", multiple=True),
+    click.option(
+        "--within", metavar="AGE", help="Join the latest earlier row, at most this old, such as 2h."
+    ),
+    column_option("--per", "TABLE is in long form, with one part for each of its values."),
+    click.option(
+        "--history/--no-history", default=None, help="Let a row use the inputs of earlier rows."
+    ),
+    column_option("--unit", "The machine or run whose earlier rows count."),
     click.option(
         "--positive", metavar="VALUE", multiple=True, help="The label to catch. Repeat to pool."
     ),

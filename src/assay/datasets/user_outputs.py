@@ -18,7 +18,7 @@ from assay.tables.formats.writing import write_table
 SIGNATURE = "Assay monitor"
 RESULT_COLUMNS = (
     r"(.*\n)*prediction(\n(score.*|lower|upper))+\nunfamiliar"
-    r"(\nreview)?(\nreasons)?(\naudit)?(\nmodel_name\nmodel_version)?"
+    r"(\nreview)?(\nshort_history)?(\nreasons)?(\naudit)?(\nmodel_name\nmodel_version)?"
 )
 
 
@@ -50,6 +50,7 @@ class PredictionsFile(File):
     on_progress: Callable[[int], None] = staticmethod(lambda rows: None)
     rows = flagged = audited = 0
     notes: Sequence[str] = ()
+    columns: Sequence[str] = ()
 
     def read(self) -> pd.DataFrame:
         with self.filepath.open("rb") as file:
@@ -68,7 +69,9 @@ class PredictionsFile(File):
         self.write(data)
 
     def _count(self, chunk: Scored) -> pd.DataFrame:
-        table = chunk.table
+        # Of a folder's files, some may lack a column that is only passed through.
+        self.columns = self.columns or chunk.table.columns.tolist()
+        table = chunk.table.reindex(columns=self.columns)
         # Chunks mostly repeat one another's notes, with other figures.
         self.notes = max(self.notes, chunk.notes, key=len)
         if "audit" in table and table["audit"].dtype == bool:

@@ -1,156 +1,140 @@
 """Tables that come in: the example, a user's own, and new rows. None is written to."""
 
-import hashlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
-import fsspec
 import pandas as pd
 from kedro.io import AbstractDataset
 from kedro_datasets._typing import TablePreview
 
 from assay.datasets.files import table_preview
-from assay.errors import AssayError, require_extra, without_credentials
+from assay.errors import AssayError, without_credentials
 from assay.parameters.sections import ReadingSettings
-from assay.tables.formats.reading import TableFile, read_chunks, read_table
+from assay.tables.formats.layout import RawTable
 from assay.tables.formats.writing import write_table
-
-QUICK_TO_FAIL = {"connect_timeout": 4, "retries": {"max_attempts": 1}}
-PLAIN_REASONS: dict[type, str] = {
-    FileNotFoundError: "there is no such file",
-    IsADirectoryError: "it is a folder",
-}
+from assay.tables.linking.scoring import NewSources
+from assay.tables.linking.training import LongTable
+from assay.tables.sources.source import Source
 
 
-class UserFile(AbstractDataset):
-    """A file on disk, or wherever fsspec reaches."""
+class UserFiles(AbstractDataset):
+    """Files on disk or wherever fsspec reaches, or the rows of a query."""
 
-    def __init__(
-        self,
-        path: str | None,
-        credentials: dict[str, Any] | None = None,
-        metadata: dict[str, Any] | None = None,
-    ) -> None:
-        self.path = path
-        self.name = without_credentials(path or "")
-        self.metadata = metadata
-        self._credentials = credentials or {}
-
-    @contextmanager
-    def _storage(self) -> Iterator[tuple[Any, str]]:
-        path = self.path or ""
-        try:
-            if "://" not in path:
-                yield fsspec.filesystem("file"), path
-            elif path.startswith("s3://"):
-                require_extra("s3fs", "team", "Reading from S3")
-                yield fsspec.url_to_fs(path, **{"config_kwargs": QUICK_TO_FAIL} | self._credentials)
-            else:
-                yield fsspec.url_to_fs(path)
-        except (AssayError, MemoryError):
-            raise
-        except Exception as error:
-            # Each storage library has errors of its own, but on disk all others are Assay's.
-            if "://" not in path and not isinstance(error, OSError):
-                raise
-            reason = PLAIN_REASONS.get(type(error), error)
-            raise AssayError(f"{self.name} cannot be read: {reason}. Check the path.") from None
+    def __init__(self, sources: list[Source], metadata: dict[str, Any] | None) -> None:
+        self.sources, self.metadata = sources, metadata
 
     def save(self, data: Any) -> None:
-        raise AssayError(f"{self.name} is yours, and Assay does not write to it.")
+        raise AssayError(
+            f"{self._describe()['filepath']} is yours, and Assay does not write to it."
+        )
 
     def _exists(self) -> bool:
-        with self._storage() as (storage, path):
-            return bool(self.path and storage.exists(path))
+        return bool(self.sources) and all(source.exists() for source in self.sources)
 
     def _describe(self) -> dict[str, Any]:
-        return {"filepath": self.name}
+        places = [without_credentials(source.location) for source in self.sources]
+        return {"filepath": ", ".join(places)}
 
 
-class UserTable(UserFile):
-    """The cells of a CSV, Excel or Parquet file. No path loads as None."""
+class UserTables(UserFiles):
+    """A list of tables. With `long_form` they come in chunks, and otherwise whole."""
 
     def __init__(
         self,
-        path: str | None,
+        path: list[str] | str | None,
+        query: str | None = None,
         reading: dict[str, Any] | None = None,
-        credentials: dict[str, Any] | None = None,
+        long_form: object = False,
+        is_attached: bool = False,
+        logins: dict[str, Any] | None = None,
         metadata: dict[str, Any] | None = None,
     ) -> None:
-        super().__init__(path, credentials, metadata)
-        self.reading = (
+        paths = [path] if isinstance(path, str) else path or []
+        super().__init__([Source(each, query, _opened(logins)) for each in paths], metadata)
+        settings = (
             ReadingSettings.model_validate(reading) if reading else ReadingSettings.automatic()
         )
-
-    @contextmanager
-    def _opened(self) -> Iterator[BinaryIO]:
-        with self._storage() as (storage, path), storage.open(path, "rb") as file:
-            yield file
+        self.reading = settings.for_other_tables() if is_attached else settings
+        self.long_form = bool(long_form)
 
     @cached_property
-    def digest(self) -> str | None:
-        if not self.path:
-            return None
-        digest = hashlib.sha256()
-        with self._opened() as file:
-            while block := file.read(2**22):
-                digest.update(block)
-        return digest.hexdigest()
+    def digests(self) -> list[str]:
+        return [source.digest() for source in self.sources]
 
     def load(self) -> Any:
-        if not self.path:
-            return None
-        with self._opened() as file:
-            return replace(read_table(file, self.name, self.reading), digest=self.digest or "")
+        if self.long_form:
+            return [
+                LongTable(source.name, source.chunks(self.reading), digest)
+                for source, digest in zip(self.sources, self.digests, strict=True)
+            ]
+        tables = [source.read(self.reading) for source in self.sources]
+        self.digests = [
+            each.digest(table) for each, table in zip(self.sources, tables, strict=True)
+        ]
+        return [
+            replace(table, digest=each) for table, each in zip(tables, self.digests, strict=True)
+        ]
 
     def preview(self) -> TablePreview:
-        if not self.path:
+        if not self.sources:
             return table_preview(pd.DataFrame({"note": ["Not used in this run."]}))
-        with self._opened() as file:
-            return table_preview(next(read_chunks(file, self.name, self.reading)).cells)
+        return table_preview(next(self.sources[0].chunks(self.reading)).cells)
+
+
+class UserTable(UserTables):
+    """One table. No path loads as None."""
+
+    def load(self) -> RawTable | LongTable | None:
+        return next(iter(super().load()), None)
 
 
 class ExampleTable(UserTable):
-    """The generated table, which is neither written nor read where the user has their own."""
+    """A generated table. It is neither written nor read where the user has their own."""
 
     def __init__(
-        self, path: str, unless: str | None, metadata: dict[str, Any] | None = None
+        self,
+        path: str,
+        unless: str | None,
+        recipe: str | None = None,
+        only_for: str | None = None,
+        **options: Any,
     ) -> None:
-        super().__init__(None if unless else path, metadata=metadata)
+        super().__init__(None if unless or recipe != only_for else path, **options)
 
     def save(self, data: pd.DataFrame) -> None:
-        if self.path:
-            write_table([data], Path(self.path))
+        for source in self.sources:
+            write_table([data], Path(source.location))
 
 
-class NewRows(UserFile):
-    """Open files, since only the model knows how to read them.
+class NewRows(UserFiles):
+    """Where the rows lie, since only the model knows how to read them."""
 
-    With `folders`, a folder gives its Parquet files in order of name.
-    """
+    def __init__(
+        self,
+        inference: dict[str, Any],
+        logins: dict[str, Any] | None = None,
+        metadata: dict[str, Any] | None = None,
+    ) -> None:
+        def source(path: str, query: str | None = None) -> Source:
+            return Source(path, query, _opened(logins), output=inference["out"])
 
-    def __init__(self, path: str | None, folders: bool = False, **options: Any) -> None:
-        super().__init__(path, **options)
-        self.folders = folders
+        self.table = inference["table"] and source(inference["table"], inference["query"])
+        self.joins = [source(path) for path in inference["joins"]]
+        self.curves = inference["curves"] and source(inference["curves"])
+        super().__init__(
+            [each for each in (self.table, *self.joins, self.curves) if each], metadata
+        )
 
-    def load(self) -> Iterator[TableFile]:
-        if not self.path:
+    def load(self) -> NewSources:
+        if not self.table:
             raise AssayError(
                 "Name the new rows with inference.table, or use `assay predict` or `assay monitor`."
             )
-        return self._files()
+        return NewSources(self.table, self.joins, self.curves)
 
-    def _files(self) -> Iterator[TableFile]:
-        with self._storage() as (storage, path):
-            paths = [path]
-            if self.folders and storage.isdir(path):
-                paths = sorted(each for each in storage.find(path) if each.endswith(".parquet"))
-            if not paths:
-                raise AssayError(f"The folder {self.name} holds no .parquet file. Name a file.")
-            for each in paths:
-                with storage.open(each, "rb") as stream:
-                    yield TableFile(stream, without_credentials(each))
+
+def _opened(logins: dict[str, Any] | None) -> dict[str, Any]:
+    """Kedro fills in only keys that are called `credentials`."""
+    return {kind: entry["credentials"] for kind, entry in (logins or {}).items()}

@@ -15,8 +15,9 @@ from assay.model.shifts import unit_change
 from assay.statistics.bootstrap import Bootstrap, Interval, Predictions
 from assay.storage import stored
 from assay.tables.checks.review import DataReview
-from assay.tables.formats.layout import RawTable
+from assay.tables.linking.describing import as_seen_by
 from assay.tables.splitting.subsets import Subset
+from assay.tables.typing.features import Features
 from assay.text.names import match_headers
 
 MIN_ROWS = 20
@@ -73,13 +74,14 @@ def compare_with_champion(
         settings=rival.settings.values["evaluation"] if rival.settings else {},
     )
     try:
-        x = rival.schema.matrix(RawTable(table.rows, table.name))
+        features = as_seen_by(rival.schema, table)
     except AssayError:
         return replace(comparison, obstacle=f"it needs columns that {table.name} lacks")
 
     def meet(version: Model) -> Meeting:
-        return _meeting(version, incumbent.in_use.threshold, x, test, ours, data.groups_cross)
+        return _meeting(version, rival.threshold, features, test, ours, data.groups_cross)
 
+    x = features.x
     newest = meeting = meet(rival)
     # A refitted champion may know later rows than this model, which has yet to be refitted.
     is_ahead = test.ordered and len(newest.rows.units) < len(x) and model.refits_all
@@ -104,12 +106,13 @@ def compare_with_champion(
 def _meeting(
     rival: Model,
     threshold: float,
-    x: np.ndarray,
+    features: Features,
     test: Subset,
     ours: Predictions,
     groups_cross: bool,
 ) -> Meeting:
-    theirs = Predictions(rival.scores(x), threshold, rival.novelty(x))
+    x = features.x
+    theirs = Predictions(rival.scores(features.wide), threshold, rival.unfamiliar(features))
     if np.allclose(theirs.scores, ours.scores, rtol=1e-9, atol=1e-9):
         return Meeting(test, ours, theirs, same_scores=True, is_enough=True)
     rows, group = test.table.rows, rival.schema.name_of("group")
@@ -124,7 +127,7 @@ def _unit_changes(champion: Model, x: np.ndarray, meeting: Meeting) -> list[str]
     changes = {
         column.name: unit_change(usual[index], x[:, index])
         for index, column in enumerate(schema.features)
-        if not column.formula
+        if column in schema.inputs
     }
     if champion.intervals:
         changes[schema.target.name] = unit_change(champion.reference.score, meeting.rows.table.y)

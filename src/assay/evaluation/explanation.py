@@ -19,6 +19,7 @@ from assay.statistics.importance import (
 )
 from assay.storage import stored
 from assay.tables.sampling import shuffled_sample
+from assay.tables.typing.features import Driver
 from assay.tables.typing.schema import Column
 
 FOLDS = 2  # the last ones, which under a time split are most like the final model
@@ -34,25 +35,24 @@ class Explanation:
     what_if: pd.DataFrame
 
 
-def explain(
-    data: TrainingData, predictor: Predictor, features: list[Column], indices: list[int]
-) -> Explanation:
-    """`predictor` still has its fold models. Only the columns at `indices` are tried."""
+def explain(data: TrainingData, predictor: Predictor, drivers: list[Driver]) -> Explanation:
+    """`predictor` still has its fold models."""
     held_out = []
     for number, fold in list(enumerate(data.folds))[-FOLDS:]:
-        rows = data.balanced_sample(fold.valid, SHUFFLED_ROWS // len(indices))
+        rows = data.balanced_sample(fold.valid, SHUFFLED_ROWS // len(drivers))
         held_out.append(HeldOut(predictor.of_fold(number), data.x[rows], data.y[rows]))
-    rises = on_all_cores(partial(loss_after_shuffling, indices=indices), data.task, held_out)
-    importance = importance_table(np.hstack(rises), indices, features)
+    rises = on_all_cores(partial(loss_after_shuffling, drivers=drivers), data.task, held_out)
+    importance = importance_table(np.hstack(rises), drivers)
 
     valid = data.folds[-1].valid
     sample = data.x[valid[shuffled_sample(len(valid), CURVE_ROWS)]]
 
-    def curve(score: Score, index: int) -> pd.DataFrame:
-        grid = usual_values(features[index], data.x[:GRID_ROWS, index])
-        return what_if_curve(data.task, score, sample, features[index], index, grid)
+    def curve(score: Score, single: tuple[Column, int]) -> pd.DataFrame:
+        column, index = single
+        grid = usual_values(column, data.x[:GRID_ROWS, index])
+        return what_if_curve(data.task, score, sample, column, index, grid)
 
-    index_of = {column.name: index for index, column in enumerate(features)}
-    leading = [index_of[name] for name in importance["column"].head(CURVES)]
+    singles = {each.name: (each.column, each.indices[0]) for each in drivers if each.column}
+    leading = [singles[name] for name in importance["column"] if name in singles][:CURVES]
     curves = on_all_cores(curve, held_out[-1].score, leading)
     return Explanation(importance, pd.concat(curves, ignore_index=True))

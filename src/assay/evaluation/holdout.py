@@ -14,6 +14,9 @@ from assay.model.model import Model
 from assay.model.plant_figures import WORKLOAD, PlantFigures
 from assay.statistics.bootstrap import Bootstrap, Estimate, Interval, Predictions
 from assay.storage import stored
+from assay.tables.formats.layout import RawTable
+from assay.tables.linking.long_form import in_long_form
+from assay.tables.linking.scoring import NewSources
 from assay.tables.splitting.subsets import Subset
 from assay.tables.splitting.units import independent_periods
 
@@ -54,9 +57,9 @@ def evaluate(
     champion: Champion | None,
     earlier_uses: int,
 ) -> HoldoutResult:
-    task, x, y = model.task, test.table.x, test.table.y
-    ours = Predictions(model.scores(x), model.threshold, model.novelty(x))
-    baseline = Predictions(training.selection.baseline(x), BASELINE_THRESHOLD)
+    task, features, y = model.task, test.table.features, test.table.y
+    ours = Predictions(model.scores(features.wide), model.threshold, model.unfamiliar(features))
+    baseline = Predictions(training.selection.baseline(features.wide), BASELINE_THRESHOLD)
     units = test.units
     if test.ordered:
         units = independent_periods(units, task.ideal(y) - ours.scores)
@@ -76,7 +79,7 @@ def evaluate(
         baseline_intervals=bootstrap.intervals(baseline),
         over_baseline=bootstrap.differences(baseline),
         comparison=comparison,
-        latency_ms=_latency_ms(model, holdout_input(test).head(1)),
+        latency_ms=_latency_ms(model, test),
         over_own_mean=bootstrap.differences(own_mean),
         plant=plant,
     )
@@ -91,11 +94,19 @@ def _beside_the_metrics(model: Model, plant: dict[str, Estimate]) -> dict[str, f
     return figures
 
 
-def _latency_ms(model: Model, row: pd.DataFrame) -> float:
-    seconds = timeit.repeat(lambda: model.predict(row), repeat=LATENCY_CALLS, number=1)
+def _latency_ms(model: Model, test: Subset) -> float:
+    """For one part, with its curves and as many earlier rows as it can use."""
+    schema, context = model.schema, test.table.context
+    rows = holdout_input(test).head(1 + (schema.history.rows_needed if schema.history else 0))
+    curves = None
+    if schema.long_form and context and context.curves:
+        own = context.curves.take(context.rows.index.get_indexer(rows.index))
+        curves = RawTable(in_long_form(own, rows, schema.long_form))
+    sources = NewSources(RawTable(rows), curves=curves)
+    seconds = timeit.repeat(lambda: model.score_tables(sources), repeat=LATENCY_CALLS, number=1)
     return 1000 * float(np.median(seconds))
 
 
 def holdout_input(test: Subset) -> pd.DataFrame:
     schema = test.table.schema
-    return test.table.rows[[*schema.passed_through, *schema.input_names]]
+    return test.table.rows[list(dict.fromkeys([*schema.passed_through, *schema.needed]))]

@@ -12,8 +12,8 @@ from assay.tasks.metrics import COUNTS
 
 
 def holdout_predictions(model: Model, test: Subset, holdout: HoldoutResult) -> pd.DataFrame:
-    x = test.table.x
-    table = model.tabulate(RawTable(test.table.rows), x, holdout.scores, model.novelty(x))
+    rows, features = RawTable(test.table.rows), test.table.features
+    table = model.tabulate(rows, features, holdout.scores, model.unfamiliar(features))
     table[free_name(model.schema.target.name, table, "true")] = model.task.spelled(test.table.y)
     return table
 

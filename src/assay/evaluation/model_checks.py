@@ -50,7 +50,15 @@ def _a_rule(model: Model, training: TrainingSummary) -> Iterator[Finding]:
     importance = training.explanation.importance.set_index("column")["loss_increase"]
     leading = importance.index[importance > LEADING_SHARE * importance.max()]
     names = [name for name in leading if name in schema.input_names]
-    if names and not any(schema.column(name).reason == AS_ASKED for name in names):
+    is_vouched_for = any(schema.column(name).reason == AS_ASKED for name in names)
+    channels = [each.channel for each in model.drivers if each.channel and each.name in leading]
+    if schema.curves and channels:
+        if not is_vouched_for and not set(channels) & set(schema.curves.kept):
+            claim = (
+                f'"{schema.target.name}" follows without fail from the curves of {quoted(channels)}'
+            )
+            yield leak("leaking_curve", channels, claim)
+    elif names and not is_vouched_for:
         claim = f'"{schema.target.name}" follows without fail from {quoted(names)}'
         yield leak("leaking_formula", names, claim)
 

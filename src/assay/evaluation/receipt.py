@@ -6,16 +6,16 @@ from importlib.metadata import version
 from typing import Any
 
 from assay import __version__
-from assay.errors import without_credentials
 from assay.learning.fitter import FitLog
 from assay.model.model_file import library_versions
+from assay.parameters.trees import without_logins
 from assay.parameters.versions import RunSettings
 from assay.tables.splitting.subsets import Split
 from assay.tables.typing.typed_table import TypedTable
 
 
 def receipt(table: TypedTable, split: Split, settings: RunSettings, log: FitLog) -> dict[str, Any]:
-    parameters = _cleaned(settings.parameters.model_dump())
+    parameters = without_logins(settings.parameters.model_dump())
     parts = split.table["part"].value_counts().to_dict()
     versions = {"assay": __version__, "python": platform.python_version()}
     versions |= {name: version(name) for name in ("kedro", "mlflow", "optuna")}
@@ -29,6 +29,7 @@ def receipt(table: TypedTable, split: Split, settings: RunSettings, log: FitLog)
             "rows": table.first_test_row or len(split.table),
             "test_path": parameters["table"]["test_path"],
             "test_sha256": test_digest[0] if test_digest else None,
+            "attached": table.attached,
         },
         "parameters": parameters,
         "defaults": settings.defaults,
@@ -38,9 +39,3 @@ def receipt(table: TypedTable, split: Split, settings: RunSettings, log: FitLog)
         "fits_reused": log.reused,
         "cut": log.cuts,
     }
-
-
-def _cleaned(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _cleaned(entry) for key, entry in value.items()}
-    return without_credentials(value) if isinstance(value, str) else value

@@ -1,10 +1,11 @@
 """What training found out, apart from the model itself. It holds no row."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 
+from assay.evaluation.curve_profiles import CurveProfiles
 from assay.evaluation.explanation import Explanation
 from assay.learning.learning_curves import LearningCurves
 from assay.learning.selection import Selection
@@ -21,3 +22,4 @@ class TrainingSummary:
     curves: LearningCurves
     explanation: Explanation
     receipt: dict[str, Any]
+    profiles: CurveProfiles = field(default_factory=CurveProfiles)

@@ -5,6 +5,7 @@ from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
+from sklearn.utils.extmath import randomized_svd
 
 from assay.learning.pairs import pair_values
 from assay.storage import stored
@@ -22,6 +23,7 @@ CHUNK_ROWS = 10_000
 INNER_FOLDS = 5
 MARKED_BELOW = 0.98  # a column that is filled less often gets a flag for its gaps
 MAX_DEVIATIONS = 30
+NEGLIGIBLE_COMPONENT = 1e-5  # of the first; smaller ones are the rounding of 32-bit numbers
 GAP_SLOT = -2  # the last but one: the last is that of an unseen level, whose code is -1
 
 
@@ -80,6 +82,7 @@ class Encoder:
     scaler: Scaler
     hot_columns: np.ndarray
     hot_levels: np.ndarray
+    rotation: np.ndarray | None = None  # from the scaled numbers to their principal components
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
         if len(x) > CHUNK_ROWS:
@@ -89,7 +92,8 @@ class Encoder:
             return encoded
         blocks = [x[:, self.native]]
         blocks += [means[_slots(x[:, index])] for index, means in self.target_means.items()]
-        blocks += self.scaler(_numbers(x, self.numeric, self.pairs))
+        numbers, *gap_flags = self.scaler(_numbers(x, self.numeric, self.pairs))
+        blocks += [numbers if self.rotation is None else numbers @ self.rotation, *gap_flags]
         if len(self.hot_columns):
             flagged = x[:, self.hot_columns]
             blocks.append(np.where(np.isnan(flagged), GAP_SLOT, flagged) == self.hot_levels)
@@ -119,6 +123,7 @@ def fit_encoder(
     categories: Categories,
     numeric: np.ndarray,
     pairs: np.ndarray,
+    components: int | None = None,
 ) -> tuple[Encoder, np.ndarray]:
     """The encoder and the encoded rows. No row's target mean includes its own unit's targets."""
     most = {"native": MAX_NATIVE, "one_hot": MAX_ONE_HOT, "target": 2}[categories]
@@ -127,10 +132,12 @@ def fit_encoder(
     none = np.zeros(0, int)
     native, flagged = (few, none) if categories == "native" else (none, few)
     hot = [(index, level) for index in flagged for level in np.unique(_slots(x[:, index]))]
-    sample = _numbers(thinned(x, SAMPLE_ROWS), numeric, pairs)
-    scaler = Scaler.fit(sample[:1] if scaling == "keep_gaps" else sample, scaling)
+    sample = x[:1] if scaling == "keep_gaps" else thinned(x, SAMPLE_ROWS)
+    sample = _numbers(sample, numeric, pairs).astype(float, copy=False)
+    scaler = Scaler.fit(sample, scaling)
+    rotation = _principal_axes(scaler(sample)[0], components) if components else None
     hot_columns, hot_levels = np.array(hot, int).reshape(-1, 2).T
-    encoder = Encoder(native, {}, numeric, pairs, scaler, hot_columns, hot_levels)
+    encoder = Encoder(native, {}, numeric, pairs, scaler, hot_columns, hot_levels, rotation)
     if not len(many):
         return encoder, encoder(x)
 
@@ -150,6 +157,14 @@ def fit_encoder(
             from_others = _means(x[~held, index], targets[~held], levels[index])
             encoded[held, start : start + targets.shape[1]] = from_others[_slots(x[held, index])]
     return encoder, encoded
+
+
+def _principal_axes(scaled: np.ndarray, most: int) -> np.ndarray:
+    """Each gives a component of variance 1, since the small ones of a spectrum matter as much."""
+    centred = scaled - scaled.mean(axis=0)
+    _, sizes, axes = randomized_svd(centred, min(most, *centred.shape), random_state=0)
+    is_real = sizes > NEGLIGIBLE_COMPONENT * sizes[0]
+    return axes[is_real].T / sizes[is_real] * np.sqrt(len(centred))
 
 
 def _means(codes: np.ndarray, targets: np.ndarray, levels: int) -> np.ndarray:

@@ -65,7 +65,7 @@ def fit_fold(data: TrainingData, job: FitJob, deadline: float = math.inf) -> Fol
 
     if data.ordered and job.spec.family.kind == "baseline":
         train = train[-most_telling_span(data.task.ideal(data.y[train])) :]
-    numeric = best_columns(data, job.fold, train, most=options["most_columns"])
+    numeric = best_columns(data, job.fold, train, options["inputs"], most=options["most_columns"])
     pairs = best_pairs(data, job.fold, train, numeric, most=options["pairs"])
     recency = None
     if options["half_life"]:
@@ -85,6 +85,7 @@ def fit_fold(data: TrainingData, job: FitJob, deadline: float = math.inf) -> Fol
         categories=options["categories"],
         numeric=numeric,
         pairs=pairs,
+        components=options["principal_components"],
     )
     target = data.task.prepare_target(
         y, imbalance=options["imbalance"], log_target=options["log_target"], random=random

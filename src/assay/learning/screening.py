@@ -5,7 +5,9 @@ import numpy as np
 
 from assay.learning.families.boosting import lightgbm_basics
 from assay.learning.pairs import all_pairs, pair_values
+from assay.learning.shape import Inputs
 from assay.learning.training_data import TrainingData
+from assay.tables.typing.features import correlations
 from assay.tasks.base import Task
 
 SAMPLE_ROWS = 4000
@@ -24,13 +26,13 @@ RANKING_BOOSTER = {
 
 
 def best_columns(
-    data: TrainingData, fold: int | None, rows: np.ndarray, most: int | None
+    data: TrainingData, fold: int | None, rows: np.ndarray, inputs: Inputs, most: int | None
 ) -> np.ndarray:
     """At most so many of the numeric columns."""
-    numeric = np.flatnonzero(data.levels == 0)
+    numeric = data.numeric(inputs)
     if not most or most >= len(numeric):
         return numeric
-    key = ("columns", fold)
+    key = ("columns", fold, inputs)
     if key not in data.shared:
         sample = data.balanced_sample(rows, SAMPLE_ROWS)
         data.shared[key] = _rank_columns(data.x[sample], data.task.ideal(data.y[sample]), numeric)
@@ -42,7 +44,7 @@ def best_pairs(
 ) -> np.ndarray:
     if not most:
         return all_pairs(numeric[:0])
-    key = ("pairs", fold, len(numeric))
+    key = ("pairs", fold, numeric.tobytes())
     if key not in data.shared:
         sample = data.balanced_sample(rows, SAMPLE_ROWS)
         used = np.union1d(numeric, np.flatnonzero(data.levels))
@@ -52,22 +54,27 @@ def best_pairs(
     return data.shared[key][:most]
 
 
+def few_outputs(targets: np.ndarray, most: int, seed: int) -> np.ndarray:
+    """A task's ideal scores, for a quick model that minimises the squared error."""
+    if targets.shape[1] <= 2:
+        # One wild measurement would otherwise be all of the squared error.
+        low, high = np.quantile(targets[:, -1], [0.005, 0.995])
+        return targets[:, -1:].clip(low, high) if high > low else targets[:, -1:]
+    if targets.shape[1] <= most:
+        return targets
+    # A random projection keeps squared errors roughly as they are.
+    return targets @ np.random.default_rng(seed).normal(size=(targets.shape[1], most))
+
+
 def _rank_columns(x: np.ndarray, targets: np.ndarray, numeric: np.ndarray) -> np.ndarray:
     """The columns, best first, by how their value or their spread follows a target."""
     values = np.nan_to_num(x[:, numeric], nan=np.nan, posinf=np.nan, neginf=np.nan)
     filled = np.maximum(np.isfinite(values).sum(axis=0), 1)
     centred = np.nan_to_num(values - np.nansum(values, axis=0) / filled)
-    outcomes = _standard(targets)
-
-    def strength(signals: np.ndarray) -> np.ndarray:
-        return ((_standard(signals).T @ outcomes) ** 2).max(axis=1)
-
-    strongest = np.maximum(strength(centred), strength(np.abs(centred)))
-    return numeric[np.argsort(-strongest, kind="stable")]
-
-
-def _standard(values: np.ndarray) -> np.ndarray:
-    return (values - values.mean(axis=0)) / (values.std(axis=0) + 1e-300)
+    strengths = [
+        np.abs(correlations(each, targets)).max(axis=1) for each in (centred, np.abs(centred))
+    ]
+    return numeric[np.argsort(-np.maximum(*strengths), kind="stable")]
 
 
 def _rank_pairs(task: Task, x: np.ndarray, y: np.ndarray, numeric: np.ndarray) -> np.ndarray:

@@ -21,6 +21,7 @@ from assay.storage import stored
 from assay.tasks.metrics import correlation, direction
 
 MIN_FOLDS_TO_COMPARE = 3
+CLEAR_Z = 2  # standard errors
 
 
 @stored("Selection")
@@ -52,10 +53,12 @@ def select(
     task = data.task
     training_loss = partial(training_score, data, candidates, metric=task.loss_metric)
     validation_loss = partial(task.score, task.loss_metric, data.y[data.validated])
+    # Each of two folds' models knows only half of the rows.
+    needs_a_refit = data.ordered or len(data.folds) == 2
     selection = Selection(
         name=chosen.name,
         weights=chosen.weights,
-        refitted=data.ordered if settings.refit is None else settings.refit,
+        refitted=needs_a_refit if settings.refit is None else settings.refit,
         leaderboard=leaderboard(data, candidates, options, chosen.name, metric),
         baseline=_as_known_last(data, baseline.predictor),
         simplest=simplest.name,
@@ -102,17 +105,50 @@ def _choose(
         hint = suggestion(rule, ["best", "simplest", *by_name])
         raise AssayError(f'ensembles.choose names "{rule}", which was not fitted. {hint}')
     skilled = [option for option in options if option.kind != "baseline"]
+    asked, metric = metric, _telling_metric(data, options, metric)
+    is_as_asked = metric == asked
     by_fold = {
         option.name: direction(metric) * fold_scores(data, metric, option.scores)
         for option in skilled
     }
     best = max(skilled, key=lambda option: by_fold[option.name].mean())
     if rule == "best":
-        return best
+        return _steadier(data, best, by_name.get("blend"), by_fold) if is_as_asked else best
     # The one-standard-error rule.
     floor = by_fold[best.name].mean() - standard_error(by_fold[best.name])
     close = [option for option in skilled if by_fold[option.name].mean() >= floor]
     return min(close, key=lambda option: (option.complexity, -by_fold[option.name].mean()))
+
+
+def _steadier(
+    data: TrainingData,
+    best: ScoredPredictor,
+    blend: ScoredPredictor | None,
+    by_fold: dict[str, np.ndarray],
+) -> ScoredPredictor:
+    """On curves and history single candidates vary much, so one must lead the blend clearly."""
+    if (
+        blend is None
+        or best.kind == "stack"
+        or not (data.shape.has_curves or data.shape.has_history)
+    ):
+        return best
+    lead = by_fold[best.name] - by_fold[blend.name]
+    return best if lead.mean() > CLEAR_Z * standard_error(lead) else blend
+
+
+def _telling_metric(data: TrainingData, options: list[ScoredPredictor], metric: str) -> str:
+    """Where no loss clearly beats the baseline's, the lowest is that of the model that says least.
+
+    That happens when whole folds differ in level. How well parts rank within a fold still tells.
+    """
+    if metric != data.task.loss_metric:
+        return metric
+    y = data.y[data.validated]
+    losses = {option.name: data.task.losses(y, option.scores) for option in options}
+    gains = losses[BASELINE_SPEC.name] - min(losses.values(), key=np.mean)
+    tells = gains.mean() > CLEAR_Z * gains.std() / np.sqrt(len(y))
+    return metric if tells else data.task.comparison_metric
 
 
 def refit(

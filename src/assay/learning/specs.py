@@ -8,7 +8,7 @@ from assay.errors import AssayError, require_extra, suggestion
 from assay.learning.encoding import Categories, Scaling
 from assay.learning.families import FAMILIES
 from assay.learning.families.family import Family, Hyperparameters
-from assay.learning.shape import TableShape
+from assay.learning.shape import Inputs, TableShape
 from assay.parameters.sections import ModellingSettings
 from assay.storage import stored
 
@@ -20,8 +20,10 @@ PREPARATION: Hyperparameters = {
     "log_target": False,
     "imbalance": "none",
     "early_stopping": True,
+    "inputs": "all",
     "most_rows": None,
     "most_columns": None,
+    "principal_components": None,
     "half_life": None,
     "seed": 0,
 }
@@ -29,6 +31,7 @@ RESERVED_NAMES = ("baseline", "blend", "stack", "best", "simplest")
 CHOICES = {
     "scaling": get_args(Scaling),
     "categories": get_args(Categories),
+    "inputs": get_args(Inputs),
     "imbalance": ("none", "weights", "oversample", "undersample"),
 }
 
@@ -85,7 +88,8 @@ class CandidateSpec:
     def cost(self, shape: TableShape) -> float:
         """Roughly the CPU seconds of one fit."""
         rows = min(shape.rows, self.preparation["most_rows"] or shape.rows)
-        shape = shape.narrowed(self.preparation["most_columns"])
+        shape = shape.of(self.preparation["inputs"]).narrowed(self.preparation["most_columns"])
+        shape = shape.narrowed(self.preparation["principal_components"])
         shape = replace(shape, rows=rows, width=shape.width + self.preparation["pairs"])
         try:
             return self.family.cost(shape, self.family.defaults | self.settings)

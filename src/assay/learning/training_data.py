@@ -8,9 +8,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from assay.learning.encoding import MAX_ONE_HOT
-from assay.learning.shape import TableShape
+from assay.learning.shape import Inputs, TableShape
 from assay.tables.sampling import balanced_sample
 from assay.tables.splitting.subsets import Fold, Subset, fold_rows
+from assay.tables.typing.schema import Schema
 from assay.tasks.base import Task
 
 
@@ -23,6 +24,8 @@ class TrainingData:
     units: np.ndarray
     fold: np.ndarray
     ordered: bool
+    # The numeric columns for each choice of `inputs`, where that is not all of them.
+    numeric_of: dict[Inputs, np.ndarray] = field(default_factory=dict)
     # Work that several candidates share within one fold.
     shared: dict[object, np.ndarray] = field(default_factory=dict)
 
@@ -31,14 +34,16 @@ class TrainingData:
         """The same object for the same rows, so that all stages share its digest and its work."""
         if train not in _KNOWN:
             schema = train.table.schema
+            levels = [len(column.levels) for column in schema.features]
             _KNOWN[train] = cls(
                 task=schema.task,
-                x=train.table.x,
+                x=train.table.features.wide,
                 y=train.table.y,
-                levels=np.array([len(column.levels) for column in schema.features]),
+                levels=np.pad(levels, (0, len(schema.detail_names))),
                 units=train.units,
                 fold=train.fold,
                 ordered=train.ordered,
+                numeric_of=_numeric_columns(schema),
             )
         return _KNOWN[train]
 
@@ -73,11 +78,27 @@ class TrainingData:
             width=int(self.levels.clip(1, MAX_ONE_HOT).sum()),
             folds=len(self.folds),
             skewed_target=self.task.suits_a_log(self.y),
+            numbers_of={inputs: len(columns) for inputs, columns in self.numeric_of.items()},
         )
+
+    def numeric(self, inputs: Inputs) -> np.ndarray:
+        return self.numeric_of.get(inputs, np.flatnonzero(self.levels == 0))
 
     def balanced_sample(self, rows: np.ndarray, size: int) -> np.ndarray:
         """Some of these rows. Rare classes are kept whole: a plain sample might hold no defect."""
         return rows[balanced_sample(self.task.class_numbers(self.y[rows]), size)]
+
+
+def _numeric_columns(schema: Schema) -> dict[Inputs, np.ndarray]:
+    overview = np.flatnonzero([not column.levels for column in schema.features])
+    own = np.flatnonzero([not (c.levels or c.is_from_curves) for c in schema.features])
+    is_trace = schema.curves.is_trace if schema.curves else np.zeros(0, bool)
+    of_curves = len(schema.features) + np.arange(len(is_trace))
+    return {
+        "row": np.append(overview, of_curves),
+        "overview": overview,
+        "trace": np.append(own, of_curves[is_trace]),
+    }
 
 
 _KNOWN: WeakKeyDictionary[Subset, TrainingData] = WeakKeyDictionary()

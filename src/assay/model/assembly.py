@@ -16,12 +16,13 @@ from assay.parameters.sections import EvaluationSettings
 from assay.parameters.versions import VersionSettings
 from assay.statistics.conformal import ConformalIntervals
 from assay.statistics.drift import Distribution
-from assay.statistics.importance import promising_columns
+from assay.statistics.importance import promising_drivers
 from assay.statistics.novelty import fit_novelty
 from assay.storage import stored
 from assay.tables.sampling import thinned
 from assay.tables.splitting.subsets import Subset
-from assay.tables.typing.schema import Column
+from assay.tables.typing.features import drivers
+from assay.tables.typing.schema import Schema
 from assay.thresholds.choice import choose_operating_point
 from assay.thresholds.policy import Policy
 from assay.thresholds.table import ValidationScores
@@ -47,15 +48,18 @@ def assemble(
     """`scores` are the predictor's out-of-fold ones. The model has no threshold yet."""
     data, schema = TrainingData.of(train), train.table.schema
     ordinary = data.task.ordinary(data.y)
-    novelty, unfamiliar = fit_novelty(data.x, schema.features, ordinary, data.folds)
-    held = OutOfFold(train.take(data.validated), scores, unfamiliar[data.validated])
+    novelty, unfamiliar = fit_novelty(train.table.x, schema.features, ordinary, data.folds)
+    unfamiliar |= train.table.features.falls_short
+    # These rows are never scored again, so their details need not be kept.
+    plain = replace(train, table=replace(train.table, details=None))
+    held = OutOfFold(plain.take(data.validated), scores, unfamiliar[data.validated])
     model = Model(
         schema=schema,
         predictor=predictor,
         novelty=novelty,
         reference=_drift_reference(train, held),
         fingerprint=TrainingFingerprint.of(train),
-        typical=_typical_values(data, schema.features, scores),
+        typical=_typical_values(data, schema, scores),
         settings=settings,
         intervals=_intervals(data, scores) if data.task.has_intervals else None,
     )
@@ -91,16 +95,15 @@ def _drift_reference(train: Subset, held: OutOfFold) -> DriftReference:
     )
 
 
-def _typical_values(
-    data: TrainingData, features: list[Column], scores: np.ndarray
-) -> dict[int, float]:
+def _typical_values(data: TrainingData, schema: Schema, scores: np.ndarray) -> dict[int, float]:
     ordinary = _sample(data.x)[data.task.ordinary(_sample(data.y))]
-    typical = {}
-    for index in promising_columns(data.x[_sample(data.validated)], _sample(scores), features):
-        values = ordinary[:, index]
-        filled = pd.Series(values[np.isfinite(values)])
-        takes_mode = features[index].kind == "category" and len(filled)
-        typical[index] = float(filled.mode().iloc[0] if takes_mode else filled.median())
+    main = data.x[_sample(data.validated), : len(schema.features)]
+    typical: dict[int, float] = {}
+    for driver in promising_drivers(main, _sample(scores), drivers(schema)):
+        values = pd.DataFrame(ordinary[:, driver.indices]).replace([np.inf, -np.inf], np.nan)
+        takes_mode = driver.column and driver.column.kind == "category" and values[0].count()
+        usual = values.mode().iloc[0] if takes_mode else values.median()
+        typical |= dict(zip(driver.indices, usual.tolist(), strict=True))
     return typical
 
 

@@ -1,11 +1,11 @@
 """The finished model: from a user's rows to the table that `assay predict` writes."""
 
 import warnings
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -27,15 +27,22 @@ from assay.statistics.novelty import NoveltyDetector
 from assay.storage import stored
 from assay.tables.formats.layout import RawTable
 from assay.tables.formats.reading import TableFile, read_table
+from assay.tables.linking.describing import Parts
+from assay.tables.linking.scoring import Linker, NewSources
+from assay.tables.sources.source import Source
 from assay.tables.typing.cells import as_text
+from assay.tables.typing.features import Driver, Features, drivers
 from assay.tables.typing.roles import is_whole
 from assay.tables.typing.schema import Schema
 from assay.tasks.base import Task
 from assay.text.names import match_headers
+from assay.text.wording import counted
 from assay.thresholds.choice import OperatingPoint
 
 ROWS_WORTH_THREADS = 200
 CHUNK_ROWS = 20_000
+
+Table: TypeAlias = pd.DataFrame | str | Path
 
 
 class Extras(NamedTuple):
@@ -96,39 +103,72 @@ class Model:
         return ReadingSettings.model_validate(self.settings.values["reading"])
 
     def predict(
-        self, rows: pd.DataFrame | str | Path, explain: bool = False, audit: float | None = None
+        self,
+        rows: Table,
+        explain: bool = False,
+        audit: float | None = None,
+        *,
+        join: Table | Sequence[Table] = (),
+        curves: Table | None = None,
     ) -> pd.DataFrame:
-        """Predictions for a data frame, whose index is kept, or for a file."""
-        if isinstance(rows, pd.DataFrame):
-            table, decimal = RawTable.of(rows), None
-        elif isinstance(rows, str | Path) and Path(rows).is_file():
-            with Path(rows).open("rb") as stream:
-                table, decimal = self.read(TableFile(stream, str(rows))), self.reading.decimal
-        else:
-            raise AssayError(f"Give a DataFrame or the path of a file, not {rows!r:.80}.")
-        scored, notes = self.predict_table(table, Extras(explain, audit), decimal)
+        """Predictions for a data frame, whose index is kept, or for a file, folder or glob."""
+        joins = join if isinstance(join, list | tuple) else [join]
+        sources = NewSources(
+            _source(rows, "The table"),
+            [_source(each, "The joined table") for each in joins],
+            None if curves is None else _source(curves, "The table of curves"),
+        )
+        is_frame = isinstance(rows, pd.DataFrame)
+        scored, notes = self.score_tables(sources, Extras(explain, audit), is_text=not is_frame)
         for note in notes:
             warnings.warn(note, stacklevel=2)
         scored["prediction"] = self.schema.typed_labels(scored["prediction"])
-        return scored.set_axis(rows.index) if isinstance(rows, pd.DataFrame) else scored
+        # A table in long form has more rows than parts.
+        if isinstance(rows, pd.DataFrame) and len(rows) == len(scored):
+            return scored.set_axis(rows.index)
+        return scored
 
     def read(self, file: TableFile) -> RawTable:
         return read_table(file.stream, file.name, self.reading, self.schema.input_names)
 
-    def predict_table(
-        self, table: RawTable, extras: Extras = NO_EXTRAS, decimal: str | None = None
+    def score_tables(
+        self, sources: NewSources, extras: Extras = NO_EXTRAS, *, is_text: bool = False
     ) -> Scored:
-        target = self.schema.target.name
+        """`is_text` says that the plant wrote the table, with its own decimal mark."""
+        linker = self._linker if is_text else self._linker_for_programs
+        return self.score_parts(linker.whole(sources), extras)
+
+    @cached_property
+    def _linker(self) -> Linker:
+        ingestion = self.settings.values["ingestion"] if self.settings else {}
+        return Linker(self.schema, self.reading, ingestion.get("duplicates", Linker.duplicates))
+
+    @cached_property
+    def _linker_for_programs(self) -> Linker:
+        return replace(self._linker, reading=self.reading.model_copy(update={"decimal": None}))
+
+    def score_parts(self, parts: Parts, extras: Extras = NO_EXTRAS) -> Scored:
+        table, target = parts.table, self.schema.target.name
         if match_headers([target], table.cells.columns):
             raise AssayError(
                 f'{table.name} holds the target column "{target}". Remove it to predict, or use '
                 "`assay monitor` to measure the model on labelled rows."
             )
-        x = self.schema.matrix(table, decimal)
-        unfamiliar = self.novelty(x)
-        notes = why_unfamiliar(self.schema, self.reference, self.novelty, x, unfamiliar)
-        predictions = self.tabulate(table, x, self.scores(x), unfamiliar, extras)
-        return Scored(predictions, list(notes.values()))
+        features = parts.features(self.schema)
+        is_novel = self.novelty(features.x)
+        odd = why_unfamiliar(
+            self.schema, self.reference, self.novelty, features.x, is_novel & ~features.falls_short
+        )
+        notes = [*parts.notes, *odd.values()] + [
+            f"{counted(rows.sum(), 'row')} with {what}: marked unfamiliar."
+            for what, rows in features.shortfalls.items()
+            if rows.any()
+        ]
+        scores, unfamiliar = self.scores(features.wide), is_novel | features.falls_short
+        return Scored(self.tabulate(table, features, scores, unfamiliar, extras), notes)
+
+    def unfamiliar(self, features: Features) -> np.ndarray:
+        return self.novelty(features.x) | features.falls_short
 
     def scores(self, x: np.ndarray) -> np.ndarray:
         if not len(x):
@@ -141,20 +181,22 @@ class Model:
     def tabulate(
         self,
         table: RawTable,
-        x: np.ndarray,
+        features: Features,
         scores: np.ndarray,
         unfamiliar: np.ndarray,
         extras: Extras = NO_EXTRAS,
     ) -> pd.DataFrame:
-        decided = self.task.decide(scores, self.threshold)
+        x, decided = features.x, self.task.decide(scores, self.threshold)
         results: dict[str, Any] = {"prediction": self.task.spelled(decided)}
         results |= self.task.score_columns(scores)
         if self.intervals:
             results |= self.intervals.around(decided)
         results["unfamiliar"] = unfamiliar
         results |= self.task.review_columns(decided, unfamiliar)
+        if self.schema.history:
+            results["short_history"] = features.earlier_rows < self.schema.history.rows_needed
         if extras.explain:
-            reasons = self._reasons(x, self.task.needs_reasons(decided), unfamiliar)
+            reasons = self._reasons(features, self.task.needs_reasons(decided), unfamiliar)
             results["reasons"] = pd.array(reasons, dtype="str")
         if extras.audit is not None:
             is_drawn = audit.is_drawn(self.audit_lottery(table, x), extras.audit)
@@ -184,15 +226,32 @@ class Model:
             if name in headers
         }
 
-    def _reasons(self, x: np.ndarray, wanted: np.ndarray, unfamiliar: np.ndarray) -> np.ndarray:
-        features = self.schema.features
-        reasons = np.full(len(x), "", object)
+    @cached_property
+    def drivers(self) -> list[Driver]:
+        """Those that reasons may name."""
+        rank = {index: place for place, index in enumerate(self.typical)}
+        named = [each for each in drivers(self.schema) if each.indices[0] in rank]
+        return sorted(named, key=lambda each: rank[each.indices[0]])
+
+    def _reasons(self, rows: Features, wanted: np.ndarray, unfamiliar: np.ndarray) -> np.ndarray:
+        reasons = np.full(len(rows.x), "", object)
         if wanted.any():
-            reasons[wanted] = row_reasons(self.task, self.scores, x[wanted], self.typical, features)
+            reasons[wanted] = row_reasons(
+                self.task, self.scores, rows.wide[wanted], self.typical, self.drivers
+            )
         for row in np.flatnonzero(unfamiliar):
-            odd = f"unfamiliar: {self.novelty.reason(x[row], features)}"
-            reasons[row] = f"{reasons[row]}; {odd}" if reasons[row] else odd
+            lacking = [f"it has {what}" for what, lack in rows.shortfalls.items() if lack[row]]
+            why = lacking[0] if lacking else self.novelty.reason(rows.x[row], self.schema.features)
+            reasons[row] = "; ".join(filter(None, [reasons[row], f"unfamiliar: {why}"]))
         return reasons
+
+
+def _source(table: object, name: str) -> Source | RawTable:
+    if isinstance(table, pd.DataFrame):
+        return RawTable.of(table, name)
+    if isinstance(table, str | Path) and (source := Source(str(table))).exists():
+        return source
+    raise AssayError(f"Give a DataFrame or the path of a file, not {table!r:.80}.")
 
 
 def _as_it_came(cells: pd.Series) -> Any:

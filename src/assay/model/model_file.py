@@ -29,6 +29,7 @@ LIBRARIES = (
     "click",
     "charset-normalizer",
     "python-calamine",
+    "fsspec",
 )
 
 
@@ -50,6 +51,8 @@ def save_model(model: Model, path: Path) -> None:
     # Each column is drawn on its own from its reference marks, so no probe row is a real one.
     choices = [[*column.marks, np.nan] for column in model.reference.columns]
     rows = np.column_stack([random.choice(values, PROBE_ROWS) for values in choices])
+    details = len(model.schema.detail_names)
+    rows = np.hstack([rows, random.normal(size=(PROBE_ROWS, details))])
     archive.dump(ModelFile(model, library_versions(), rows, model.scores(rows)), path)
 
 

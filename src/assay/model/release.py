@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
 from assay.learning.predictor import Predictor
 from assay.learning.training_data import TrainingData
@@ -27,7 +26,7 @@ def all_rows(train: Subset, test: Subset) -> Subset:
     """The test rows become one more fold."""
     test = test.take(test.earliest_first)
     joined = Subset(
-        table=replace(train.table, rows=pd.concat([train.table.rows, test.table.rows])),
+        table=train.table.followed_by(test.table),
         units=np.concatenate([train.units, train.units.max() + 1 + test.units]),
         fold=np.concatenate([train.fold, np.full(len(test.fold), train.fold.max() + 1)]),
         ordered=train.ordered,
@@ -39,7 +38,8 @@ def all_rows(train: Subset, test: Subset) -> Subset:
 def having_learned(tested: Model, rows: Subset, predictor: Predictor) -> Model:
     """The model with a predictor that was fitted on these rows, which are now familiar to it."""
     data = TrainingData.of(rows)
-    novelty, _ = fit_novelty(data.x, tested.schema.features, data.task.ordinary(data.y), data.folds)
+    ordinary = data.task.ordinary(data.y)
+    novelty, _ = fit_novelty(rows.table.x, tested.schema.features, ordinary, data.folds)
     fingerprint = TrainingFingerprint.of(rows)
     return replace(tested, predictor=predictor, novelty=novelty, fingerprint=fingerprint)
 

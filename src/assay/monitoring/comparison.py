@@ -14,7 +14,7 @@ from assay.monitoring.result import MonitoringResult
 from assay.monitoring.rows import MonitoredRows
 from assay.monitoring.workload import flag_chart, unfamiliar_share
 from assay.parameters.sections import Parameters
-from assay.tables.formats.layout import RawTable
+from assay.tables.linking.describing import Parts
 
 # Drift, unfamiliar rows and the chart each get a part of the allowed chance of a false alarm. The
 # last part is left for the labels, whose intervals are fixed.
@@ -25,8 +25,8 @@ NO_RECORD = (
 )
 
 
-def compare_rows(model: Model, table: RawTable, settings: Parameters) -> MonitoringResult:
-    rows = MonitoredRows.of(model, table, settings.reading)
+def compare_rows(model: Model, parts: Parts, settings: Parameters) -> MonitoringResult:
+    rows = MonitoredRows.of(model, parts, settings.reading)
     risk = settings.monitoring.false_alarms / KINDS_OF_ALARM
     drift, shifts = measure_drift(rows, risk, settings.monitoring.drift_size)
     unfamiliar, chart = unfamiliar_share(rows, risk), flag_chart(rows, risk)
@@ -43,10 +43,11 @@ def compare_rows(model: Model, table: RawTable, settings: Parameters) -> Monitor
         about_the_rows += alarms.unfamiliar_alarms(unfamiliar, drift)
         about_the_rows += alarms.chart_alarms(chart)
     held = commitments(model, settings.evaluation, estimates)
+    notes = [*rows.table.notes, *parts.notes, *inspection.notes]
     return MonitoringResult(
         model=model.registration or Registration(model.schema.target.name, None),
         checked=datetime.now().astimezone(),
-        table=table.name,
+        table=parts.table.name,
         target=model.schema.target.name,
         digest=hashlib.sha256(rows.x.tobytes()).hexdigest()[:16],
         rows=len(rows.x),
@@ -64,5 +65,5 @@ def compare_rows(model: Model, table: RawTable, settings: Parameters) -> Monitor
             *alarms.performance_alarms(performance),
             *about_the_rows,
         ],
-        notes=[*rows.table.notes, *inspection.notes, *([] if model.record else [NO_RECORD])],
+        notes=[*notes, *([] if model.record else [NO_RECORD])],
     )

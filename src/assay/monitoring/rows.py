@@ -13,8 +13,11 @@ from assay.monitoring.periods import RowStructure, find_structure
 from assay.parameters.sections import ReadingSettings
 from assay.statistics.bootstrap import Bootstrap, Estimate, Predictions
 from assay.tables.formats.layout import RawTable
+from assay.tables.linking.describing import Parts
+from assay.tables.typing.features import Features
 from assay.tables.typing.schema import UNSEEN, Column
 from assay.text.names import match_headers
+from assay.text.wording import counted
 
 MIN_LABELS = 5
 ONLY_DEFECTS = "Only defects have a label, so the other rows count as good."
@@ -31,17 +34,18 @@ class MonitoredRows:
     structure: RowStructure
 
     @classmethod
-    def of(cls, model: Model, table: RawTable, reading: ReadingSettings) -> Self:
+    def of(cls, model: Model, parts: Parts, reading: ReadingSettings) -> Self:
         schema = model.schema
-        x = schema.matrix(table, reading.decimal)
-        if not len(x):
+        table, features = _with_enough_history(parts.table, parts.features(schema))
+        if not len(features.x):
             raise AssayError(f"{table.name} has no rows to monitor. Give a table with rows.")
         _refuse_unknown_labels(schema.target, table)
         y = schema.targets(table, reading.decimal)
         structure = find_structure(schema, table, reading)
         if model.operating_point and _is_a_log_of_defects(y):
             y, table = np.nan_to_num(y), replace(table, notes=[*table.notes, ONLY_DEFECTS])
-        return cls(model, table, x, y, model.scores(x), model.novelty(x), structure)
+        scores, unfamiliar = model.scores(features.wide), model.unfamiliar(features)
+        return cls(model, table, features.x, y, scores, unfamiliar, structure)
 
     @cached_property
     def decided(self) -> np.ndarray:
@@ -72,6 +76,18 @@ class MonitoredRows:
             measure=self.plant_figures,
         ).estimates()
         return {name: estimates[name] for name in WORKLOAD if name in estimates}
+
+
+def _with_enough_history(table: RawTable, features: Features) -> tuple[RawTable, Features]:
+    """A table's first rows lack the history that they had in production."""
+    if not (count := int(features.lacks_history.sum())):
+        return table, features
+    if count == len(features.x):
+        raise AssayError(f"No row of {table.name} has enough earlier rows. Give a longer stretch.")
+    kept = np.flatnonzero(~features.lacks_history)
+    notes = [*table.notes, f"The first {counted(count, 'row')} served only as history."]
+    cells = table.cells.iloc[kept].reset_index(drop=True)
+    return replace(table, cells=cells, notes=notes), features.take(kept)
 
 
 def _is_a_log_of_defects(y: np.ndarray) -> bool:

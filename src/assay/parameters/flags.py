@@ -14,6 +14,14 @@ from assay.parameters.trees import Tree, nested
 
 FLAGS = {
     "table": "table.path",
+    "query": "table.query",
+    "join": "table.joins",
+    "curves": "table.curves",
+    "on": "ingestion.join_on",
+    "within": "ingestion.within",
+    "per": "ingestion.per",
+    "history": "ingestion.history",
+    "unit": "ingestion.unit",
     "target": "ingestion.target",
     "positive": "ingestion.positive",
     "negative": "ingestion.negative",

@@ -34,6 +34,7 @@ SECONDS_IN_AN_HOUR = 3600
 Share = Annotated[float, Field(gt=0, lt=1)]
 Names = Annotated[list[str], BeforeValidator(_as_list)]
 Effort = Literal["quick", "standard", "thorough"]
+Duplicates = Literal["agree", "first", "last"]
 
 
 class Section(BaseModel):
@@ -72,7 +73,7 @@ class TrackingSettings(Section):
 
 
 class DataGenerationSettings(Section):
-    recipe: Literal["weld_line", "textbook"]
+    recipe: Literal["weld_line", "weld_cell", "textbook"]
     rows: Annotated[int, Field(ge=20)]
     failure_rate: Share
     batch_effect: Annotated[float, Field(ge=0)]
@@ -82,7 +83,10 @@ class DataGenerationSettings(Section):
 
 class TableSettings(Section):
     path: str | None
+    query: str | None
     test_path: str | None
+    joins: Names
+    curves: str | None
 
 
 class ReadingSettings(Section):
@@ -97,6 +101,11 @@ class ReadingSettings(Section):
     def automatic(cls) -> Self:
         return cls.model_validate(dict.fromkeys(cls.model_fields))
 
+    def for_other_tables(self) -> Self:
+        """These describe the plant. The others describe the layout of one file."""
+        of_one_file = dict.fromkeys(("sheet", "header_row", "delimiter"))
+        return self.model_copy(update=of_one_file)
+
 
 class IngestionSettings(Section):
     target: str | None
@@ -109,6 +118,13 @@ class IngestionSettings(Section):
     drop: Names
     keep: Names
     categories: Names
+    join_on: Names
+    within: str | None
+    duplicates: Duplicates
+    per: str | None
+    step: Literal[False] | str | None
+    history: bool
+    unit: str | None
     earlier_roles: dict[str, Literal["feature", "id", "group", "time", "unusable"]]
     earlier_labels: list[str]
     derived: dict[str, str]
@@ -194,6 +210,9 @@ class EvaluationSettings(Section):
 
 class InferenceSettings(Section):
     table: str | None
+    query: str | None
+    joins: Names
+    curves: str | None
     out: str
     model: str
     explain: bool

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from assay.errors import AssayError
+from assay.errors import AssayError, without_credentials
 
 Tree = dict[str, Any]
 
@@ -39,3 +39,12 @@ def changed_since(earlier: Tree, now: Tree) -> Tree:
         elif key not in earlier or value != earlier[key]:
             changes[key] = value
     return changes
+
+
+def without_logins(value: Any) -> Any:
+    """Settings as they may be written down."""
+    if isinstance(value, dict):
+        return {key: without_logins(entry) for key, entry in value.items()}
+    if isinstance(value, list):
+        return [without_logins(entry) for entry in value]
+    return without_credentials(value) if isinstance(value, str) else value

@@ -23,7 +23,7 @@ from assay.project.workspace import PACKAGED_CONF, Workspace
 from assay.tracking.registry import Registry
 from assay.tracking.store import Store
 
-NO_CREDENTIALS: Tree = {"mlflow": {}, "storage": {}}
+NO_CREDENTIALS: Tree = {"mlflow": {}, "storage": {}, "database": {}}
 MISNAMED_FILES = ("params", "param", "parameter", "settings", "config")
 
 

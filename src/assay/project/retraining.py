@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from assay.errors import AssayError, quoted
 from assay.parameters.sections import Parameters
 from assay.parameters.trees import Tree, changed_since, merged
 from assay.parameters.versions import RunSettings
@@ -20,6 +21,8 @@ def as_the_champion(run: RunSettings, registry: Registry) -> RunSettings:
     flags = {key: checked[key] for key in run.from_flags.get("ingestion", {})}
     decided: Tree = {"target": champion.schema.target.name, "earlier_labels": []}
     decided |= _roles(champion.schema) | _not_overruled(values["ingestion"], flags)
+    if flags.get("history") is False:
+        decided["unit"] = None
     if not DEFINE_THE_TARGET & flags.keys():
         decided |= _outcome(champion.schema)
     if flags.get("keep"):
@@ -31,11 +34,27 @@ def as_the_champion(run: RunSettings, registry: Registry) -> RunSettings:
     own = {"name": registry.name, "retrain": False}
     settings = run.starting_from(version).parameters.model_dump() | own
     inherited = changed_since(merged(run.defaults, run.from_files), settings)
+    parameters = Parameters.checked(settings)
+    _check_has_the_same_tables(champion.schema, parameters)
     return replace(
         run,
-        parameters=Parameters.checked(settings),
+        parameters=parameters,
         from_flags=merged(run.from_flags, inherited, own),
     )
+
+
+def _check_has_the_same_tables(schema: Schema, parameters: Parameters) -> None:
+    """Files never carry over, and a model without one of them would be another model."""
+    lacking = []
+    if len(parameters.table.joins) < len(schema.joins):
+        lacking.append(f"--join for {quoted(join.table for join in schema.joins)}")
+    if schema.curves and not (parameters.table.curves or parameters.ingestion.per):
+        lacking.append("--curves")
+    if lacking:
+        raise AssayError(
+            f"The champion was trained with {' and '.join(lacking)}. Give the newer ones in "
+            "the same way, or use `assay train`."
+        )
 
 
 def _roles(schema: Schema) -> Tree:

@@ -14,7 +14,7 @@ from pluggy import PluginManager
 
 from assay.datasets.files import File
 from assay.datasets.registry import InStore, OfAVersion
-from assay.datasets.user_tables import UserFile
+from assay.datasets.user_tables import UserFiles
 from assay.errors import AssayError
 from assay.pipelines import stages
 from assay.project.hooks.freshness import Freshness
@@ -66,9 +66,10 @@ class WorkspaceRunner(SequentialRunner):
 def _refuse_overwriting_inputs(pipeline: Pipeline, catalog: DataCatalog) -> None:
     outputs = [catalog.get(name) for name in pipeline.all_outputs()]
     written = {output.filepath.resolve() for output in outputs if isinstance(output, File)}
-    for table in map(catalog.get, pipeline.inputs()):
-        if isinstance(table, UserFile) and table.path and Path(table.path).resolve() in written:
-            raise AssayError(f"This run would write over its input {table.name}. Use a copy of it.")
+    inputs = [each for each in map(catalog.get, pipeline.inputs()) if isinstance(each, UserFiles)]
+    for place in (source.location for each in inputs for source in each.sources):
+        if Path(place).resolve() in written:
+            raise AssayError(f"This run would write over its input {place}. Use a copy of it.")
 
 
 def _prepare_store(pipeline: Pipeline, catalog: DataCatalog) -> None:

@@ -13,7 +13,7 @@ import yaml
 from filelock import FileLock, Timeout
 
 from assay.errors import AssayError
-from assay.parameters.trees import Tree
+from assay.parameters.trees import Tree, without_logins
 from assay.storage.files import PARTIAL_SUFFIX, write_text
 
 DEFAULT_NAME = "assay-workspace"
@@ -116,6 +116,8 @@ class Workspace:
 
     def save_flags(self, flags: Tree) -> None:
         flags = {key: value for key, value in flags.items() if key != "use_saved_flags"}
+        if "table" in flags:
+            flags["table"] = without_logins(flags["table"])
         header = "# Written by `assay train`, and replaced by the next one.\n"
         write_text(
             self.flags_file, header + yaml.safe_dump(flags, allow_unicode=True, sort_keys=False)

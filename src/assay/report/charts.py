@@ -9,6 +9,7 @@ from assay.evaluation.explanation import Explanation
 from assay.learning.learning_curves import LearningCurves
 from assay.report import diagnoses
 from assay.report.context import ReportContext
+from assay.report.curve_charts import draw_curves
 from assay.report.drawing import (
     AMBER,
     BLUE,
@@ -49,6 +50,7 @@ def draw_all(context: ReportContext) -> dict[str, Figure]:
         **_learning(training.curves, loss=metric_title(context.task.loss_metric)),
         **_tuning(training.trials),
         **_explanation(training.explanation),
+        **draw_curves(training.profiles),
         **context.task_report.holdout_charts(context.result),
     }
     if len(context.error_by_period):

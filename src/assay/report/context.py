@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from assay.errors import quoted
 from assay.evaluation.result import EvaluationResult
 from assay.report import diagnoses
 from assay.report.by_task import TASK_REPORTS
@@ -13,7 +14,8 @@ from assay.report.headline import Headline
 from assay.report.succession import Succession
 from assay.statistics import slices
 from assay.statistics.periods import error_by_period
-from assay.text.wording import counted, figure, metric_title, span
+from assay.tables.typing.features import drivers
+from assay.text.wording import counted, figure, listed, metric_title, span
 from assay.thresholds.policy import DEFAULT_POLICY
 
 WHY_THIS_THRESHOLD = {
@@ -55,8 +57,8 @@ class ReportContext:
         if len(selection.weights) == 1 and selection.name in selection.weights:
             return selection.name
         members = sorted(selection.weights.items(), key=lambda pair: -pair[1])
-        listed = ", ".join(f"{name} {weight:.0%}" for name, weight in members)
-        return f"{selection.name} of {listed}"
+        weights = ", ".join(f"{name} {weight:.0%}" for name, weight in members)
+        return f"{selection.name} of {weights}"
 
     @property
     def test_figure(self) -> str:
@@ -116,6 +118,24 @@ class ReportContext:
             **self.succession.lines,
         }
         return {label: text for label, text in lines.items() if text}
+
+    @property
+    def has_untried_columns(self) -> bool:
+        return len(self.result.model.drivers) < len(drivers(self.schema))
+
+    @property
+    def inputs_in_words(self) -> str:
+        schema = self.schema
+        tables = [join.table for join in schema.joins if set(join.columns) & set(schema.needed)]
+        words = []
+        if schema.inputs:
+            count = counted(len(schema.inputs), "column")
+            words.append(f"{count} of {listed([self.test.table.name, *tables])}")
+        if schema.curves:
+            words.append(f"the curves of {quoted(schema.curves.channels, most=4)}")
+        if schema.history:
+            words.append(f"up to {counted(schema.history.rows_needed, 'earlier row')}")
+        return listed(words)
 
     @property
     def details(self) -> dict[str, Any]:

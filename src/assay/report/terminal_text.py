@@ -6,6 +6,7 @@ from typing import Any
 
 from assay.errors import quoted
 from assay.tables.checks.review import DataReview
+from assay.tables.findings import Finding
 from assay.tables.typing.schema import Column, Role
 from assay.tables.typing.typed_table import TypedTable
 from assay.text.wording import counted
@@ -14,6 +15,7 @@ Lines = list[tuple[str, str]]
 
 
 MAX_NAMED, MAX_EXPLAINED, MAX_ALARMS = 6, 4, 10
+NOTE_LABELS = {"join": "Join", "curves": "Curves", "history": "History"}
 ROLE_LABELS: dict[Role, str] = {
     "group": "Group",
     "time": "Time",
@@ -24,7 +26,7 @@ ROLE_LABELS: dict[Role, str] = {
 
 def decisions(typed: TypedTable) -> Lines:
     schema = typed.schema
-    numbers = [column.name for column in schema.features if column.kind == "number"]
+    numbers = [c.name for c in schema.features if c.kind == "number" and not c.is_from_curves]
     categories = [column.name for column in schema.features if column.kind == "category"]
     lines = [
         ("Table", f"{typed.name}, {counted(typed.first_test_row or len(typed.rows), 'row')}"),
@@ -33,8 +35,14 @@ def decisions(typed: TypedTable) -> Lines:
         ("Category", quoted(categories, most=MAX_NAMED)),
     ]
     lines += [(label, _with_reasons(schema.with_role(role))) for role, label in ROLE_LABELS.items()]
-    lines += notes(finding.message for finding in typed.findings if finding.severity == "note")
+    lines += _noted(typed.findings)
     return [(label, text) for label, text in lines if text]
+
+
+def _noted(findings: Iterable[Finding]) -> Lines:
+    """Warnings wait for the summary."""
+    noted = [finding for finding in findings if finding.severity == "note"]
+    return [(NOTE_LABELS.get(finding.code, "Note"), finding.message) for finding in noted]
 
 
 def _with_reasons(columns: list[Column]) -> str:
@@ -51,7 +59,8 @@ def split(review: DataReview) -> Lines:
     parts, folds = review.split.table["part"].value_counts(), review.split.table["fold"].nunique()
     text = f"{review.split.method}: {parts['train']:,} training rows in {counted(folds, 'fold')}"
     excluded = f", {parts['excluded']:,} left out" if "excluded" in parts else ""
-    return [("Split", f"{text}, {parts['test']:,} test rows{excluded}")]
+    history = _noted(finding for finding in review.findings if finding.code == "history")
+    return [("Split", f"{text}, {parts['test']:,} test rows{excluded}"), *history]
 
 
 def summary(meta: dict[str, Any], report: Path) -> Lines:

@@ -13,6 +13,7 @@ from assay.model.model import Extras, Model
 from assay.storage.files import as_json
 from assay.tables.formats.layout import RawTable
 from assay.tables.formats.reading import TableFile
+from assay.tables.linking.scoring import NewSources
 
 MAX_BYTES = 100 * 2**20
 NAME = "The request"
@@ -54,35 +55,45 @@ def _refusal(message: str, status: int) -> Response:
 
 def _answer(model: Model, body: bytes, is_csv: bool, audit: float | None) -> Response:
     if is_csv:
-        table, explain = model.read(TableFile(BytesIO(body), NAME)), False
+        sources, explain = NewSources(model.read(TableFile(BytesIO(body), NAME))), False
     else:
-        table, explain = _parse(body)
-    decimal = model.reading.decimal if is_csv else None
-    predictions, notes = model.predict_table(table, Extras(explain, audit), decimal)
+        sources, explain = _parse(body)
+    predictions, notes = model.score_tables(sources, Extras(explain, audit), is_text=is_csv)
     names, rows = predictions.columns.tolist(), predictions.to_numpy(object, na_value=None).tolist()
     answer = {"predictions": [dict(zip(names, row, strict=True)) for row in rows]}
     content = as_json(answer | {"notes": notes} if notes else answer)
     return Response(content, media_type="application/json")
 
 
-def _parse(body: bytes) -> tuple[RawTable, bool]:
+def _parse(body: bytes) -> tuple[NewSources, bool]:
     try:
         request = json.loads(body)
-        match request:
-            case {"dataframe_split": {"columns": list(columns), "data": list(rows)}}:
-                frame = pd.DataFrame(rows, columns=columns, dtype=object)
-            case (
-                {"dataframe_records": list(rows)}
-                | {"instances": list(rows)}
-                | {"inputs": list(rows)}
-            ):
-                frame = pd.DataFrame([dict(row) for row in rows], dtype=object)
-            case _:
-                raise ValueError("it has neither a list of records nor columns with data")
+        table, curves = _table(request, NAME), request.get("curves")
+        joins = [_table(each, "The joined table") for each in request.get("join", [])]
+        if curves is not None:
+            curves = _table(curves, "The table of curves")
         explain = bool(request.get("params", {}).get("explain"))
+    except AssayError:
+        raise
     except (ValueError, TypeError, AttributeError, RecursionError) as error:
         raise AssayError(
             f'{NAME} must be CSV with Content-Type: text/csv, or JSON with "dataframe_records" or '
-            f'"dataframe_split": {error}.'
+            f'"dataframe_split", and any "curves" and list of "join" tables in that form: {error}.'
         ) from None
-    return RawTable.of(frame, NAME), explain
+    return NewSources(table, joins, curves), explain
+
+
+def _table(given: object, name: str) -> RawTable:
+    match given:
+        case {"dataframe_split": {"columns": list(columns), "data": list(rows)}}:
+            frame = pd.DataFrame(rows, columns=columns, dtype=object)
+        case (
+            {"dataframe_records": list(rows)}
+            | {"instances": list(rows)}
+            | {"inputs": list(rows)}
+            | list(rows)
+        ):
+            frame = pd.DataFrame([dict(row) for row in rows], dtype=object)
+        case _:
+            raise ValueError("it has neither a list of records nor columns with data")
+    return RawTable.of(frame, name)

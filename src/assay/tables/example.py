@@ -22,7 +22,9 @@ CATEGORIES = {
 }
 
 
-def weld_inspections(settings: DataGenerationSettings, seed: int) -> pd.DataFrame:
+def weld_inspections(
+    settings: DataGenerationSettings, seed: int, more_damage: np.ndarray | float = 0
+) -> pd.DataFrame:
     random, rows = np.random.default_rng(seed), settings.rows
     context = pd.DataFrame(
         {
@@ -34,7 +36,7 @@ def weld_inspections(settings: DataGenerationSettings, seed: int) -> pd.DataFram
     if settings.recipe == "textbook":
         standard, fails = _textbook(settings, seed)
     else:
-        standard, fails = _weld_line(settings, context, batch, random)
+        standard, fails = _weld_line(settings, context, batch, more_damage, random)
     mean, spread = np.transpose(list(MEASUREMENTS.values()))
     return pd.DataFrame(standard * spread + mean, columns=list(MEASUREMENTS)).assign(
         **context,
@@ -62,6 +64,7 @@ def _weld_line(
     settings: DataGenerationSettings,
     context: pd.DataFrame,
     batch: np.ndarray,
+    more_damage: np.ndarray | float,
     random: np.random.Generator,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Welds fail from too much or too little heat, and the camera sees part of the damage."""
@@ -86,4 +89,5 @@ def _weld_line(
     pixel = 0.3 - 0.35 * damage + 0.8 * random.normal(size=rows) + batch_pixel
     standard = np.column_stack([voltage, speed, temperature, pixel]).round(2)
     standard[random.random(standard.shape) < settings.missing] = np.nan
+    damage = damage + more_damage  # inside the weld, where the camera cannot see it
     return standard, damage > np.quantile(damage, 1 - settings.failure_rate)

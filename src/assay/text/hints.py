@@ -21,6 +21,10 @@ EQUIPMENT_WORDS = {
 }
 DATE_WORDS = {"date", "datum", "timestamp", "datetime"}
 CLOCK_WORDS = DATE_WORDS | {"time", "epoch", "unix", "ts"}
+STEP_WORDS = {
+    *("step", "time", "t", "index", "sample", "reading", "point", "tick", "elapsed"),
+    *("wavelength", "wavenumber", "frequency"),
+}
 COUNTER_WORDS = {"counter", "uptime", "odometer", "timestamp"}
 CLASS_WORDS = {"class", "label", "fault", "type", "category", "code", "mode", "state", "grade"}
 COUNT_WORDS = {"count", "counts", "qty", "quantity", "total", "n"}
@@ -52,6 +56,11 @@ def names_a_row(name: str) -> bool:
     return is_numbered(name) or bool(
         set(words(name)[-1:]) & (PART_WORDS | {"unnamed", "row", "column"})
     )
+
+
+def names_a_step(name: str) -> bool:
+    """Of a curve, such as "time_ms" or "wavelength [nm]"."""
+    return bool(set(words(name)[:1]) & STEP_WORDS)
 
 
 def names_a_counter(name: str) -> bool:

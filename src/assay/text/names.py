@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from assay.errors import AssayError, suggestion
@@ -77,6 +77,10 @@ def match_headers(wanted: Iterable[str], present: Iterable[str]) -> dict[str, st
         if spare and name not in matches and header_key(name) in spare:
             matches[name] = spare.pop(header_key(name))
     return matches
+
+
+def are_mostly_the_same(headers: Sequence[str], others: Sequence[str]) -> bool:
+    return 2 * len(match_headers(headers, others)) > max(len(headers), len(others))
 
 
 def find_column(name: str, headers: Iterable[str], table: str, setting: str) -> str:

@@ -18,6 +18,7 @@ from assay.model.model import Model
 from assay.model.model_file import FILE_NAME, library_versions, load_model, save_model
 from assay.model.registration import Registration
 from assay.tables.formats.layout import RawTable
+from assay.tables.linking.scoring import NewSources
 
 README = """\
 # An Assay model
@@ -42,7 +43,7 @@ class _Scorer:
 
     def predict(self, rows: pd.DataFrame, params: dict[str, Any] | None = None) -> pd.DataFrame:
         try:
-            return self.model.predict_table(RawTable.of(rows, "The request")).table
+            return self.model.score_tables(NewSources(RawTable.of(rows, "The request"))).table
         except AssayError as error:
             raise MlflowException.invalid_parameter_value(str(error)) from None
 
@@ -72,11 +73,16 @@ def _signature(model: Model) -> ModelSignature:
     MLflow drops the columns that are not listed, so the target is listed, to be refused.
     """
     schema = model.schema
-    names = schema.input_names
-    listed = [*names, *schema.passed_through, schema.target.name]
+    # It takes one table, so curves come in long form, with their part's columns on every row.
+    names = list(
+        dict.fromkeys([*schema.needed, *(schema.long_form.headers if schema.long_form else [])])
+    )
+    listed = dict.fromkeys([*names, *schema.passed_through, schema.target.name])
     inputs = [ColSpec(AnyType(), name, required=False) for name in listed]
     registered = replace(model, registration=Registration("any", version=1))
-    sample = registered.predict(pd.DataFrame(index=[0], columns=names, dtype=float))
+    row = pd.DataFrame(index=[0], columns=names, dtype=float)
+    row[list(schema.long_form.keys if schema.long_form else [])] = "any"
+    sample = registered.predict(row)
     kinds = {"b": "boolean", "f": "double", "i": "long"}
     outputs = [
         ColSpec(kinds.get(dtype.kind, "string"), name) for name, dtype in sample.dtypes.items()

@@ -11,9 +11,11 @@ from assay.learning.families import (
     forests,
     gaussian_process,
     histogram,
+    kernel_ridge,
     linear,
     mlp,
     neighbours,
+    pls,
     svm,
 )
 from assay.learning.families.family import Family
@@ -22,6 +24,8 @@ from assay.learning.families.tabm.family import TORCH
 FAMILIES: dict[str, Family] = {
     "baseline": linear.BASELINE,
     "linear": linear.LINEAR,
+    "kernel_ridge": kernel_ridge.KERNEL_RIDGE,
+    "pls": pls.PLS,
     "discriminant": discriminant.DISCRIMINANT,
     "decision_tree": forests.DECISION_TREE,
     "random_forest": forests.RANDOM_FOREST,

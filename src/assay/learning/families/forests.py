@@ -17,7 +17,8 @@ def _fit(
 ) -> FitResult:
     estimator = data.task.pick(classifier=classifier, regressor=regressor)
     model = estimator(**{"random_state": data.seed} | settings)
-    model.fit(data.x, data.y, sample_weight=data.weights)
+    # A split reads one column, which is far quicker where its cells lie together.
+    model.fit(np.asfortranarray(data.x), data.y, sample_weight=data.weights)
     grown = [member.tree_ for member in getattr(model, "estimators_", [model])]
     trees = [
         TreeNodes(

@@ -58,13 +58,18 @@ class KernelSum:
     bias: np.ndarray
 
     @cached_property
+    def _centres(self) -> np.ndarray:
+        """They may be stored in 16 bits, which is too few to calculate in."""
+        return self.centres.astype(float) if self.centres.dtype == np.float16 else self.centres
+
+    @cached_property
     def _centre_norms(self) -> np.ndarray:
-        return _squared_norms(self.centres)
+        return _squared_norms(self._centres)
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
         count = len(x) * len(self.centres) // CHUNK_CELLS + 1
         sums = []
         for chunk in np.array_split(x * self.inverse_scales, count):
-            squares = squared_distances(chunk, self.centres, self._centre_norms)
+            squares = squared_distances(chunk, self._centres, self._centre_norms)
             sums.append(kernel_values(squares, self.kernel) @ self.weights)
         return np.vstack(sums) + self.bias

@@ -1,6 +1,6 @@
 """What one candidate may spend, and the settings that all candidates derive from the table."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from assay.learning.families.family import Hyperparameters
@@ -36,3 +36,7 @@ class Allowance:
 
     def first_affordable(self, specs: Iterable[CandidateSpec]) -> CandidateSpec | None:
         return next((spec for spec in specs if spec.cost(self.shape) <= self.seconds), None)
+
+
+# It gives a candidate in the largest form that an allowance affords, if any.
+Sizer = Callable[[Allowance], CandidateSpec | None]

@@ -32,7 +32,8 @@ MIN_TRIALS = 3  # fewer are a guess, not a search
 
 
 def budget(shape: TableShape, effort: Effort, time_limit: float | None = None) -> float:
-    cells = shape.rows * min(shape.columns, VERY_WIDE)
+    # History gives each column many features, but no more to learn from.
+    cells = shape.rows * min(shape.of("row").columns, VERY_WIDE)
     usual = LEVELS[effort].seconds * max(1, cells / USUAL_CELLS) ** GROWTH
     return min(usual, SECONDS_OF_A_LIMIT * time_limit) if time_limit else usual
 
@@ -41,6 +42,8 @@ def trial_count(
     shape: TableShape, effort: Effort, fitted: list[Candidate], start: Candidate
 ) -> int:
     """Early stopping leaves much of the budget unspent on noisy tables. Tuning gets a part."""
+    if shape.has_curves and effort != "thorough":
+        return 0  # a trial that tries more of so many columns costs several times its estimate
     left = budget(shape, effort) - sum(candidate.work(shape) for candidate in fitted)
     affordable = int(TUNING_SHARE * left / (start.work(shape) + TRIAL_OVERHEAD_SECONDS))
     count = min(LEVELS[effort].trials, affordable)

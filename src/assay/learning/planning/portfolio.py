@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from assay.learning.planning import sizing
-from assay.learning.planning.allowance import Allowance
+from assay.learning.planning import for_curves, sizing
+from assay.learning.planning.allowance import Allowance, Sizer
 from assay.learning.planning.budget import LEVELS, VERY_WIDE, budget
 from assay.learning.shape import TableShape
 from assay.learning.specs import CandidateSpec
@@ -72,16 +72,51 @@ def recent_versions(planned: list[CandidateSpec]) -> list[CandidateSpec]:
     ]
 
 
-def plan(shape: TableShape, effort: Effort, time_limit: float | None = None) -> list[CandidateSpec]:
-    screening = {}
-    if shape.numbers > VERY_WIDE:
-        kept = max(MIN_KEPT_COLUMNS, min(shape.rows // ROWS_PER_KEPT_COLUMN, VERY_WIDE))
-        screening = {"most_columns": kept}
-    seconds_per_fold = budget(shape, effort, time_limit) / shape.folds
-    narrowed = shape.narrowed(screening.get("most_columns"))
-    specs = []
-    for name, share in SHARES[effort].items():
-        allowance = Allowance(name, narrowed, LEVELS[effort], seconds=share * seconds_per_fold)
-        if spec := sizing.SIZERS[name](allowance):
-            specs.append(spec.changed(**screening))
-    return specs
+# With history: the shares of the candidates that use it, and of those that do not.
+WITH_HISTORY = {
+    "linear": 0.1,
+    "discriminant": 0.05,
+    "lightgbm_random": 0.3,
+    "lightgbm_deep": 0.25,
+    "gaussian_process": 0.16,
+    "mlp": 0.22,
+}
+ROW_ONLY = {"linear": 0.03, "lightgbm_random": 0.08, "gaussian_process": 0.05}
+# Where a quick model gains nothing from it, these join the whole usual plan on the row alone.
+WITH_DOUBTFUL_HISTORY = {"linear": 0.05, "lightgbm_random": 0.15}
+
+
+def plan(
+    shape: TableShape, effort: Effort, time_limit: float | None = None, *, history_pays: bool = True
+) -> list[CandidateSpec]:
+    whole = Allowance("", shape, LEVELS[effort], budget(shape, effort, time_limit) / shape.folds)
+    if shape.has_curves:
+        return _sized(whole, for_curves.SHARES, for_curves.SIZERS)
+    if not shape.has_history:
+        return _screened(whole, SHARES[effort])
+    remembering = _screened(whole, WITH_HISTORY if history_pays else WITH_DOUBTFUL_HISTORY)
+    row = replace(whole, shape=shape.of("row"))
+    alone = _screened(row, ROW_ONLY if history_pays else SHARES[effort])
+    return [
+        *(spec.changed(pairs=0) for spec in remembering),
+        *(replace(spec.changed(inputs="row"), name=f"{spec.name}_row_only") for spec in alone),
+    ]
+
+
+def _screened(whole: Allowance, shares: dict[str, float]) -> list[CandidateSpec]:
+    shape = whole.shape
+    if shape.numbers <= VERY_WIDE:
+        return _sized(whole, shares, sizing.SIZERS)
+    kept = max(MIN_KEPT_COLUMNS, min(shape.rows // ROWS_PER_KEPT_COLUMN, VERY_WIDE))
+    specs = _sized(replace(whole, shape=shape.narrowed(kept)), shares, sizing.SIZERS)
+    return [spec.changed(most_columns=kept) for spec in specs]
+
+
+def _sized(
+    whole: Allowance, shares: dict[str, float], sizers: dict[str, Sizer]
+) -> list[CandidateSpec]:
+    specs = (
+        sizers[name](replace(whole, name=name, seconds=share * whole.seconds))
+        for name, share in shares.items()
+    )
+    return [spec for spec in specs if spec]

@@ -1,13 +1,12 @@
 """Each planned candidate in the largest form that its allowance affords."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
 from assay.learning.families.family import Hyperparameters
 from assay.learning.families.gaussian_process import is_exact
 from assay.learning.planning import boosters
-from assay.learning.planning.allowance import SECOND_OPINION, Allowance
+from assay.learning.planning.allowance import SECOND_OPINION, Allowance, Sizer
 from assay.learning.specs import CandidateSpec
 
 # The linear penalty grows with the columns for each row, as the risk of overfitting does.
@@ -120,7 +119,7 @@ def neighbours(allowance: Allowance) -> CandidateSpec | None:
     return allowance.first_affordable([allowance.spec("knn", {"neighbours": 12})])
 
 
-SIZERS: dict[str, Callable[[Allowance], CandidateSpec | None]] = {
+SIZERS: dict[str, Sizer] = {
     "linear": linear,
     "discriminant": discriminant,
     "lightgbm_random": boosters.randomised,

@@ -10,7 +10,7 @@ def create_pipeline() -> Pipeline:
             step(
                 nodes.generate_weld_inspections,
                 ["params:data_generation", "params:seed"],
-                "example_table",
+                ["example_table", "example_lab", "example_curves"],
             ),
         ]
     )

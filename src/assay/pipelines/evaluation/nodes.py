@@ -6,6 +6,7 @@ import pandas as pd
 
 from assay.evaluation import decisions, holdout, holdout_files
 from assay.evaluation.champion import Champion
+from assay.evaluation.curve_profiles import CurveProfiles, profile_curves
 from assay.evaluation.explanation import Explanation, explain
 from assay.evaluation.gate import Verdict, judge
 from assay.evaluation.holdout import HoldoutResult
@@ -29,6 +30,7 @@ from assay.model.release import Refit, all_rows, having_learned
 from assay.model.track_record import TrackRecord
 from assay.parameters.sections import EvaluationSettings, ModellingSettings
 from assay.parameters.versions import RunSettings
+from assay.signals.curves import Curves
 from assay.tables.checks.review import DataReview
 from assay.tables.splitting.subsets import Subset
 from assay.thresholds.policy import Policy
@@ -81,8 +83,18 @@ def refit_on_all_rows(
 
 
 def explain_model(train: Subset, chosen: ScoredPredictor, model: Model) -> Explanation:
-    return explain(
-        TrainingData.of(train), chosen.predictor, model.schema.features, list(model.typical)
+    return explain(TrainingData.of(train), chosen.predictor, model.drivers)
+
+
+def profile_part_curves(
+    train: Subset, chosen: ScoredPredictor, model: Model, explanation: Explanation, curves: Curves
+) -> CurveProfiles:
+    channel_of = {each.name: each.channel for each in model.drivers if each.channel}
+    channels = [channel_of[name] for name in explanation.importance["column"] if name in channel_of]
+    if not channels:
+        return CurveProfiles()
+    return profile_curves(
+        train.take(TrainingData.of(train).validated), chosen.scores, curves, channels
     )
 
 
@@ -112,9 +124,10 @@ def summarise_training(
     selection: Selection,
     curves: LearningCurves,
     explanation: Explanation,
+    profiles: CurveProfiles,
     facts: dict[str, Any],
 ) -> TrainingSummary:
-    return TrainingSummary(data, tuning.trials, selection, curves, explanation, receipt=facts)
+    return TrainingSummary(data, tuning.trials, selection, curves, explanation, facts, profiles)
 
 
 def choose_threshold(

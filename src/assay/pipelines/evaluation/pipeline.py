@@ -44,6 +44,11 @@ def _finish_training() -> Pipeline:
             ),
             step(nodes.explain_model, ["train_rows", "chosen", "assembled_model"], "explanation"),
             step(
+                nodes.profile_part_curves,
+                ["train_rows", "chosen", "assembled_model", "explanation", "part_curves"],
+                "curve_profiles",
+            ),
+            step(
                 nodes.trace_learning_curves,
                 ["train_rows", "candidates", "params:modelling", "fitter", "params:seed"],
                 ["curves", "curves_log"],
@@ -63,7 +68,15 @@ def _finish_training() -> Pipeline:
             ),
             step(
                 nodes.summarise_training,
-                ["data_review", "tuning_result", "selection", "curves", "explanation", "receipt"],
+                [
+                    "data_review",
+                    "tuning_result",
+                    "selection",
+                    "curves",
+                    "explanation",
+                    "curve_profiles",
+                    "receipt",
+                ],
                 "training_summary",
             ),
         ]

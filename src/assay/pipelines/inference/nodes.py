@@ -5,30 +5,29 @@ from assay.compute.workers import streamed
 from assay.learning.fitter import Fitter
 from assay.model.model import Extras, Model, Scored
 from assay.parameters.versions import RunSettings
-from assay.tables.formats.layout import RawTable
-from assay.tables.formats.reading import TableFile, read_chunks
+from assay.tables.linking.describing import Parts
+from assay.tables.linking.scoring import Linker, NewSources
+
+
+def link_new_rows(model: Model, sources: NewSources, run: RunSettings) -> Iterator[Parts]:
+    settings = run.starting_from(model.settings).parameters
+    linker = Linker(model.schema, settings.reading, settings.ingestion.duplicates)
+    return linker.stream(sources)
 
 
 def score_new_rows(
-    model: Model, files: Iterator[TableFile], run: RunSettings, fitter: Fitter
+    model: Model, linked: Iterator[Parts], run: RunSettings, fitter: Fitter
 ) -> Iterator[Scored]:
     """The stream is returned whole, not yielded, so that its dataset knows where it ends."""
-    settings = run.starting_from(model.settings).parameters
-    chunks = (
-        chunk
-        for file in files
-        for chunk in read_chunks(file.stream, file.name, settings.reading, model.schema.input_names)
-    )
-    extras = Extras(settings.inference.explain, settings.inference.audit)
-    return streamed(fitter.workers, _score, _Order(model, extras, settings.reading.decimal), chunks)
+    extras = Extras(run.parameters.inference.explain, run.parameters.inference.audit)
+    return streamed(fitter.workers, _score, _Order(model, extras), linked)
 
 
 class _Order(NamedTuple):
     model: Model
     extras: Extras
-    decimal: str | None
 
 
-def _score(order: _Order, chunk: RawTable) -> Scored:
-    table, notes = order.model.predict_table(chunk, order.extras, order.decimal)
-    return Scored(table, chunk.notes + notes)
+def _score(order: _Order, parts: Parts) -> Scored:
+    table, notes = order.model.score_parts(parts, order.extras)
+    return Scored(table, parts.table.notes + notes)

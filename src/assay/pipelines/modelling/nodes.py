@@ -21,7 +21,9 @@ def plan_candidates(
     train: Subset, named: list[CandidateSpec], settings: ModellingSettings, time_limit: float | None
 ) -> tuple[list[CandidateSpec], FitLog]:
     shape, effort = TrainingData.of(train).shape, settings.effort
-    planned = [] if settings.candidates else plan(shape, effort, time_limit)
+    history = train.table.schema.history
+    pays = bool(history and history.pays)
+    planned = [] if settings.candidates else plan(shape, effort, time_limit, history_pays=pays)
     if train.ordered:
         planned += recent_versions(planned)
     if planned and train.table.schema.clock:

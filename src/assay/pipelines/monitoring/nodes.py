@@ -1,4 +1,3 @@
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -8,16 +7,18 @@ from assay.monitoring.history import PastCheck, trend
 from assay.monitoring.result import MonitoringResult
 from assay.parameters.versions import RunSettings
 from assay.report import monitoring_text, pages
-from assay.tables.formats.reading import TableFile, read_table
+from assay.tables.linking.describing import Parts
+from assay.tables.linking.scoring import Linker, NewSources
 
 
-def check_new_rows(model: Model, files: Iterator[TableFile], run: RunSettings) -> MonitoringResult:
+def link_monitored_rows(model: Model, sources: NewSources, run: RunSettings) -> Parts:
     settings = run.starting_from(model.settings).parameters
-    (table,) = (
-        read_table(file.stream, file.name, settings.reading, model.schema.input_names)
-        for file in files
-    )
-    return compare_rows(model, table, settings)
+    linker = Linker(model.schema, settings.reading, settings.ingestion.duplicates, with_target=True)
+    return linker.whole(sources)
+
+
+def check_new_rows(model: Model, parts: Parts, run: RunSettings) -> MonitoringResult:
+    return compare_rows(model, parts, run.starting_from(model.settings).parameters)
 
 
 def write_monitor_report(

@@ -14,7 +14,7 @@ from kedro.io import DataCatalog
 from kedro.pipeline import Node, Pipeline
 
 from assay.datasets.files import File
-from assay.datasets.user_tables import UserTable
+from assay.datasets.user_tables import UserTables
 from assay.errors import AssayError
 from assay.pipelines import stages
 from assay.project.workspace import Workspace
@@ -77,7 +77,9 @@ class Freshness:
     def _is_saved(self, name: str) -> bool:
         """Whether a training makes this dataset and keeps it in a file."""
         dataset = self.catalog.get(name) if name in self.maker else None
-        return isinstance(dataset, File) or (isinstance(dataset, UserTable) and bool(dataset.path))
+        return isinstance(dataset, File) or (
+            isinstance(dataset, UserTables) and bool(dataset.sources)
+        )
 
     def _is_stale(self, name: str) -> bool:
         if not self._is_saved(name):
@@ -91,8 +93,8 @@ class Freshness:
                 facts = [self._stamp(source) for source in self.maker[name].inputs]
             elif name.startswith("params:") and name not in UNSTAMPED:
                 facts = attrgetter(name.removeprefix("params:"))(self.settings)
-            elif isinstance(table := self.catalog.get(name), UserTable):
-                facts = table.digest
+            elif isinstance(table := self.catalog.get(name), UserTables):
+                facts = table.digests
             self._expected[name] = hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
         return self._expected[name]
 

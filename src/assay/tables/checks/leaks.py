@@ -10,7 +10,7 @@ from assay.tables.checks import formulas, giveaways
 from assay.tables.findings import Finding
 from assay.tables.sampling import thinned
 from assay.tables.splitting.subsets import Subset
-from assay.tables.typing.schema import AS_ASKED
+from assay.tables.typing.schema import AS_ASKED, FROM_CURVES
 from assay.tasks.base import Task
 from assay.text.wording import as_flags
 
@@ -28,11 +28,11 @@ def find_leaks(train: Subset) -> list[Finding]:
     suspects = {
         column.name: values
         for column, values in zip(schema.features, x.T, strict=True)
-        if column.reason != AS_ASKED and not column.formula
+        if column.reason not in (AS_ASKED, FROM_CURVES) and not column.formula
     }
     categories = {column.name for column in schema.features if column.kind == "category"}
     findings = []
-    for name, skill in _lone_skills(suspects, categories, task, y, units):
+    for name, skill in lone_skills(suspects, categories, task, y, units):
         if skill >= task.leak_skill:
             claim = f'"{name}" alone explains {skill:.1%} of the variation in "{target}"'
             findings.append(leak("leaking_column", [name], claim))
@@ -58,7 +58,7 @@ def find_leaks(train: Subset) -> list[Finding]:
     return _with_flags_joined(findings, target)
 
 
-def _lone_skills(
+def lone_skills(
     columns: dict[str, np.ndarray],
     categories: set[str],
     task: Task,

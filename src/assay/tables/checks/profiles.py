@@ -12,6 +12,8 @@ def profile(typed: TypedTable) -> pd.DataFrame:
     """One row for each column: its type, its role and why, its gaps and its range."""
     records = []
     for column in typed.schema.columns:
+        if column.is_from_curves:
+            continue
         record = {"column": column.name, "type": column.kind, "role": column.role}
         if column.formula:
             records.append(record | {"why": column.reason, "values": column.formula, "empty": 0.0})

@@ -38,10 +38,10 @@ def review(
     split: Split,
     train: Subset,
     test: Subset,
-    leaks: list[Finding],
+    earlier: list[Finding],
     rivals: pd.DataFrame,
 ) -> DataReview:
-    findings = [*leaks, *typed.findings, *split.findings, *row_findings(split, train, test)]
+    findings = [*earlier, *typed.findings, *split.findings, *row_findings(split, train, test)]
     # The challenge may have given a column another role.
     columns = profile(replace(typed, schema=train.table.schema))
     return DataReview(columns, split, audit(train, test), findings, rivals)

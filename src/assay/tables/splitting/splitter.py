@@ -25,7 +25,7 @@ TEST_SHARE, TEST_SHARE_BESIDE_ONE_VALIDATION = 0.2, 0.15
 # Of each of two crossed groupings. That leaves an eighth of the rows to test on.
 CROSSED_TEST_SHARE = 0.35
 FOLDS = 5
-SMALL_TABLE_ROWS = 2500
+SMALL_TABLE_ROWS, SMALL_TABLE_ROWS_WITH_CURVES = 2500, 300
 MAX_LEVELS_TO_STRATIFY = 10  # a numeric column with more is stratified by quartile
 # Under a time split, this share of the training rows is only ever learned from.
 WARM_UP = 0.4
@@ -160,7 +160,8 @@ class _Splitter:
         if single:
             return _Shares(1 - test - settings.validation_size, [settings.validation_size], test)
 
-        small = len(rows) * (1 - test) <= SMALL_TABLE_ROWS and not ordered
+        most = SMALL_TABLE_ROWS_WITH_CURVES if self.typed.schema.curves else SMALL_TABLE_ROWS
+        small = len(rows) * (1 - test) <= most and not ordered
         folds = settings.folds or (self.typed.schema.task.small_table_folds if small else FOLDS)
         warm_up = WARM_UP * (1 - test) if ordered else 0.0
         # Every part needs a unit of its own.

@@ -27,9 +27,13 @@ class Structure:
     def of(cls, table: TypedTable) -> Self:
         """What the roles of its columns say."""
         group, time = table.schema.name_of("group"), table.schema.time
+        moments = moments_of(table.rows[time]) if time else None
+        # Rows that share earlier rows must not be dealt out at random.
+        if moments is None and (history := table.schema.history) and history.unit != (group or ""):
+            moments = np.arange(len(table.rows), dtype=float)
         return cls(
             groups=value_codes(group_keys(table.rows[group])) if group else None,
             group_words=f'values of "{group}"' if group else "",
-            moments=moments_of(table.rows[time]) if time else None,
+            moments=moments,
             order_words=f'"{time}"' if time else cls.order_words,
         )

@@ -11,8 +11,9 @@ from assay.parameters.sections import IngestionSettings, ReadingSettings
 from assay.tables.formats.layout import RawTable
 from assay.tables.typing.cells import as_text, infer_kind
 from assay.tables.typing.converter import ColumnConverter
-from assay.tables.typing.dates import has_times_of_day, looks_like_times_of_day, read_times_of_day
+from assay.tables.typing.dates import read_times_of_day
 from assay.tables.typing.derived import derive
+from assay.tables.typing.moments import is_its_clock
 from assay.tables.typing.roles import Decision, earlier_roles, infer_roles, named_roles
 from assay.tables.typing.schema import AS_ASKED, AS_BEFORE, Column, Kind, Role, Schema
 from assay.tables.typing.targets import Target, define_target, target_kind
@@ -21,9 +22,15 @@ from assay.text.names import find_column, label_key, match_headers
 
 
 def ingest(
-    table: RawTable, test: RawTable | None, reading: ReadingSettings, settings: IngestionSettings
+    table: RawTable,
+    test: RawTable | None,
+    reading: ReadingSettings,
+    settings: IngestionSettings,
+    *,
+    suggested: dict[str, Decision] | None = None,
+    has_curves: bool = False,
 ) -> TypedTable:
-    """Every decision is taken from the training file alone."""
+    """Every decision is taken from the training file alone. Flags overrule `suggested` roles."""
     headers = table.cells.columns.tolist()
     if settings.target is None:
         listed = quoted(headers, most=14)
@@ -33,7 +40,8 @@ def ingest(
     earlier = earlier_roles(settings, named, headers, table.name)
     decided: dict[str, Decision] = {name: (role, AS_ASKED) for name, role in named.items()}
     decided |= {name: (role, AS_BEFORE) for name, role in earlier.items()}
-    named |= earlier
+    decided = (suggested or {}) | decided
+    named = {name: role for name, (role, _) in decided.items()}
     kinds = _column_kinds(table, target_name, named, settings)
     clocks = _clock_columns(table, kinds, named)
     kinds |= dict.fromkeys(clocks, "category")
@@ -79,7 +87,8 @@ def ingest(
         label_type=target.label_type,
         clock=_clock_feature(table, named, kinds, settings),
     )
-    check_has_inputs(schema, table.name)
+    if not has_curves:
+        check_has_inputs(schema, table.name)
     used = [column.name for column in schema.with_role("feature", "target", "time")]
     if test is not None:
         _check_test_columns(test, [name for name in used if name in headers])
@@ -127,10 +136,8 @@ def _clock_columns(
         name: date
         for date, name in pairwise(kinds)
         if kinds[date] == "date"
-        and kinds[name] != "number"
         and name not in named
-        and looks_like_times_of_day(table.cells[name])
-        and not has_times_of_day(table.cells[date])
+        and is_its_clock(table.cells[date], table.cells[name])
     }
 
 

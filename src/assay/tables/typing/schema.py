@@ -8,8 +8,11 @@ import numpy as np
 import pandas as pd
 
 from assay.errors import AssayError, closest, quoted
+from assay.signals.curve_features import CurveFeatures
+from assay.signals.history import HistoryFeatures
 from assay.storage import stored
 from assay.tables.formats.layout import RawTable
+from assay.tables.typing.attachments import Join, LongForm
 from assay.tables.typing.derived import derive
 from assay.tables.typing.gap_codes import without_codes
 from assay.tables.typing.numbers import NumberReader, capped
@@ -27,6 +30,7 @@ LabelType = Literal["text", "boolean", "number"]
 UNSEEN = -1.0
 AS_ASKED = "as asked"  # the reason for a role that the user gave
 AS_BEFORE = "as before"  # and for one that a retraining took over
+FROM_CURVES = "from the curves"
 
 
 @stored("Column")
@@ -41,6 +45,10 @@ class Column:
     tolerated: list[str] = field(default_factory=list)
     formula: str | None = None
     gap_codes: list[float] = field(default_factory=list)
+
+    @property
+    def is_from_curves(self) -> bool:
+        return self.reason == FROM_CURVES
 
     @property
     def is_decided(self) -> bool:
@@ -82,6 +90,11 @@ class Schema:
     label_type: LabelType = "text"
     # A feature that also orders the rows, such as an engine's age.
     clock: str | None = None
+    # What a row brings besides its own cells.
+    joins: list[Join] = field(default_factory=list)
+    long_form: LongForm | None = None
+    curves: CurveFeatures | None = None
+    history: HistoryFeatures | None = None
 
     @cached_property
     def task(self) -> Task:
@@ -128,7 +141,11 @@ class Schema:
 
     @cached_property
     def inputs(self) -> list[Column]:
-        """The features that a table must bring. The others are derived from them."""
+        """The features that a table must bring. The others come from these, or from curves."""
+        return [column for column in self._read if not column.is_from_curves]
+
+    @cached_property
+    def _read(self) -> list[Column]:
         return [column for column in self.features if not column.formula]
 
     @cached_property
@@ -139,8 +156,20 @@ class Schema:
     def passed_through(self) -> list[str]:
         return [column.name for column in self.with_role("id", "group", "time")]
 
+    @cached_property
+    def detail_names(self) -> list[str]:
+        kinds = [each for each in (self.curves, self.history) if each]
+        return [detail.name for each in kinds for detail in each.details]
+
+    @cached_property
+    def needed(self) -> list[str]:
+        """The columns that scoring cannot do without, from whichever table they come."""
+        keys = list(self.long_form.keys) if self.long_form else []
+        order = [self.history.unit, self.history.time] if self.history else []
+        return list(dict.fromkeys([*self.input_names, *keys, *filter(None, order)]))
+
     def contract(self) -> dict[str, Any]:
-        return {
+        contract: dict[str, Any] = {
             "required_feature_columns": self.input_names,
             "feature_dtypes": {column.name: column.kind for column in self.inputs},
             "optional_id_columns": self.passed_through,
@@ -148,15 +177,25 @@ class Schema:
             "derived_columns": {c.name: c.formula for c in self.features if c.formula},
             "gap_codes": {c.name: c.gap_codes for c in self.inputs if c.gap_codes},
         }
+        if self.joins:
+            contract["joins"] = [join.contract(self.needed) for join in self.joins]
+        if self.long_form:
+            contract["curves"] = self.long_form.contract()
+        if self.history:
+            contract["history"] = {
+                "unit": self.history.unit,
+                "time": self.history.time,
+                "earlier_rows": self.history.rows_needed,
+                "from_the_start_of_the_unit": self.history.uses_the_start,
+            }
+        return contract
 
     def matrix(self, table: RawTable, decimal: str | None = None) -> np.ndarray:
         """The features as numbers, one column each, with categories as their codes."""
         headers, cells = self._find_inputs(table), table.cells
         x = np.empty((len(cells), len(self.features)))
         index_of = {column.name: index for index, column in enumerate(self.features)}
-        numeric = {
-            headers[column.name]: column for column in self.inputs if column.kind == "number"
-        }
+        numeric = {headers[column.name]: column for column in self._read if column.kind == "number"}
         dtypes = dict(zip(cells.columns.tolist(), cells.dtypes.tolist(), strict=True))
 
         # Columns that already hold numbers go in one step, which keeps a wide row quick.
@@ -206,7 +245,7 @@ class Schema:
     def _find_inputs(self, table: RawTable) -> dict[str, str]:
         present = table.cells.columns.tolist()
         headers = match_headers([column.name for column in self.columns], present)
-        missing = [column.name for column in self.inputs if column.name not in headers]
+        missing = [column.name for column in self._read if column.name not in headers]
         if not missing:
             return headers
         similar = closest(missing[0], set(present) - set(headers.values()))

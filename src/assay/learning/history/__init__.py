@@ -1,0 +1,1 @@
+"""Choosing what a row remembers, on the training folds."""

@@ -1,0 +1,169 @@
+"""Which columns a row remembers, how far back, and in what form."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from assay.errors import AssayError
+from assay.learning.history.delays import find_delays
+from assay.learning.history.probe import errors_with
+from assay.learning.history.sample import LogSample, longest_step
+from assay.signals.history import START_ROWS, HistoryFeatures, Log, Runs, Term
+from assay.tables.linking.describing import whole_log
+from assay.tables.splitting.subsets import Subset
+from assay.tables.typing.typed_table import TypedTable
+
+SAMPLE_ROWS = 12_000
+SPANS = (4, 16, 64, 256)
+# Each column brings up to about forty features. These bound the memory of a long log.
+MAX_COLUMNS, MIN_COLUMNS, MAX_CELLS = 24, 3, 4_000_000
+MIN_RUNS = 8  # with fewer, the change since the start only tells the time
+WORTH_IT = 0.98  # more history must leave at most this share of the error
+WORTH_MANY_MORE = 0.93  # networks and kernels lose more to idle features than the probe does
+PAYS = 0.95  # of the error without any
+MANY_SHORT, RARE = 0.1, 0.01  # shares of the rows
+
+
+def movements(span: int) -> list[Term]:
+    """Differences, not levels: a long mean would let the model recognise the unit or the week."""
+    spans = [2**power for power in range(1, 9) if 2**power <= span]
+    return [
+        *(Term("trend", each) for each in spans),
+        *(Term("departure", each) for each in spans if each in SPANS),
+        *(Term("spread", each) for each in spans if each in (8, 32, 128) or each == span == 4),
+    ]
+
+
+def levels(span: int) -> list[Term]:
+    lags = [Term("lag", rows) for rows in (1, 2, 3, 4, 6, 8) if rows <= span]
+    return lags + [Term("mean", each) for each in (4, 16, 64, 256) if each <= span]
+
+
+def at_delays(delays: np.ndarray) -> list[Term]:
+    return [
+        Term("lag", int(rows), [index])
+        for index, delay in enumerate(delays)
+        for rows in (delay - 1, delay, delay + 1)
+        if delay and rows
+    ]
+
+
+def slow_wear(span: int) -> list[Term]:
+    return [Term("mean", 4), Term("trend", span)]
+
+
+SINCE_THE_START = Term("since start", 16)
+
+
+def with_candidate_columns(train: Subset, unit: str | None) -> HistoryFeatures:
+    schema = train.table.schema
+    columns = [
+        column.name
+        for column in schema.features
+        if column.kind == "number" and column.name not in (schema.time, unit)
+    ]
+    return HistoryFeatures(unit, schema.time, columns=columns)
+
+
+def most_telling(sample: LogSample, most: int) -> np.ndarray:
+    """The indices of the columns that go with the target most clearly, at any delay."""
+    count = sample.log.values.shape[1]
+    if count <= most:
+        return np.arange(count)
+    rows = sample.folds[0].train
+    values = pd.DataFrame(sample.log.values[rows])
+    at_once = pd.concat([values.corrwith(pd.Series(y)) for y in sample.targets[rows].T], axis=1)
+    # A slow drift leaves no mark on the steps from row to row.
+    by_levels = at_once.abs().max(axis=1).fillna(0).rank()
+    by_steps = pd.Series(find_delays(sample, rows).evidence).rank()
+    return np.sort(np.argsort(-np.maximum(by_levels, by_steps + 0.5).to_numpy())[:most])
+
+
+def choose_history(typed: TypedTable, train: Subset, unit: str | None) -> HistoryFeatures:
+    history = with_candidate_columns(train, unit)
+    if not history.columns:
+        raise AssayError(f"{typed.name} has no measurement to remember. Leave out --history.")
+    log = whole_log(typed, train.table.schema, history)
+    own = log.take(np.arange(typed.first_test_row or len(typed.rows)))
+    step = longest_step(own)
+    runs = Runs.of(own, step)
+    if np.mean(runs.age > 0) < 0.5:
+        raise AssayError(
+            f"Most rows of {typed.name} have no earlier row in their unit, so there is no history. "
+            "Check --unit and --time."
+        )
+    sample = LogSample.of(log, train, step, SAMPLE_ROWS)
+    chosen = most_telling(
+        sample, int(np.clip(MAX_CELLS // len(log.units), MIN_COLUMNS, MAX_COLUMNS))
+    )
+    sample, columns = sample.with_columns(chosen), [history.columns[index] for index in chosen]
+
+    latest_start = _latest_start(own, is_a_count=_counts(train))
+    began_late = own.moments[runs.first_rows] > latest_start
+    has_starts = np.count_nonzero(runs.age == START_ROWS) >= MIN_RUNS and began_late.mean() < 0.05
+    delays = _steady_delays(sample)
+    terms, pays = _best_terms(
+        sample, delays, np.quantile(runs.age, 0.9), has_starts=bool(has_starts)
+    )
+    history = replace(
+        history, columns=columns, terms=terms, longest_step=step, latest_start=latest_start
+    )
+    return replace(
+        history,
+        pays=pays,
+        fewest_rows=_fewest_rows(runs.age, history.rows_needed),
+        delays={name: int(rows) for name, rows in zip(columns, delays, strict=True) if rows},
+    )
+
+
+def _fewest_rows(ages: np.ndarray, needed: int) -> int:
+    """A model knows what to make of a short history only if it has learned from many."""
+    if np.mean(ages < needed) < MANY_SHORT:
+        return needed
+    return max(1, int(np.quantile(ages, RARE)))
+
+
+def _counts(train: Subset) -> bool:
+    schema = train.table.schema
+    return schema.time is not None and schema.column(schema.time).kind == "number"
+
+
+def _latest_start(log: Log, *, is_a_count: bool) -> float:
+    """Where nearly all units count their time from one value, a later first row is no start."""
+    firsts = pd.Series(log.moments).groupby(log.units).min()
+    if not is_a_count or len(firsts) < MIN_RUNS:
+        return np.inf
+    return float(firsts.median()) if np.mean(firsts <= firsts.median()) > 0.9 else np.inf
+
+
+def _steady_delays(sample: LogSample) -> np.ndarray:
+    """Those that most folds find in their own rows, so that no one fold's targets chose them."""
+    by_fold = np.array([find_delays(sample, fold.train).rows for fold in sample.folds])
+    usual = np.median(by_fold, axis=0).astype(int)
+    agree = np.abs(by_fold - usual) <= 1 + usual // 4
+    return np.where(agree.mean(axis=0) > 0.5, usual, 0)
+
+
+def _best_terms(
+    sample: LogSample, delays: np.ndarray, run_length: float, *, has_starts: bool
+) -> tuple[list[Term], bool]:
+    """First the span, and then what else is worth its features. Also whether any of it pays."""
+
+    def error(terms: list[Term]) -> float:
+        return float(errors_with(sample, terms, with_trees=True).mean())
+
+    always, alone = at_delays(delays), error([])
+    usual, other = movements, levels
+    if has_starts and error([SINCE_THE_START]) < WORTH_IT * alone:
+        always, usual, other = [*always, SINCE_THE_START], slow_wear, movements
+    span, least = SPANS[0], error(always + usual(SPANS[0]))
+    for longer in SPANS[1:]:
+        fits = longer <= min(run_length, len(sample.labelled) / 10)
+        if fits and (missed := error(always + usual(longer))) < WORTH_IT * least:
+            span, least = longer, missed
+    terms = always + usual(span)
+    richer = terms + [term for term in other(span) if term not in terms]
+    if (missed := error(richer)) < WORTH_MANY_MORE * least:
+        terms, least = richer, missed
+    return terms, least < PAYS * alone

@@ -1,0 +1,92 @@
+"""The candidates for curves, whose features are many, much alike, and often more than the rows."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from assay.learning.planning import boosters, sizing
+from assay.learning.planning.allowance import Allowance, Sizer
+from assay.learning.shape import Inputs
+from assay.learning.specs import CandidateSpec
+
+SHARES = {
+    "pls": 0.05,
+    "kernel_ridge": 0.25,
+    "extra_trees": 0.14,
+    "gaussian_process_trace": 0.08,
+    "kernel_ridge_screened": 0.15,
+    "lightgbm_screened": 0.15,
+    "ridge": 0.08,
+    "lightgbm_overview": 0.06,
+    "mlp_screened": 0.12,
+}
+SCREENED_COLUMNS = 300
+PRINCIPAL_COMPONENTS = 16
+COLUMNS_TRIED, MORE_TREES = 2, 3  # times the root of the columns, and the usual number
+# With fewer rows these are mostly noise, and now and then win the folds by it.
+MIN_BOOSTER_ROWS, MIN_NETWORK_ROWS = 150, 1500
+# A kernel on a smaller part of the rows has nothing to add.
+ROW_SHARES = (1, 0.8, 0.6)
+
+
+def _on(sizer: Sizer, *, inputs: Inputs = "all", most_columns: int | None = None) -> Sizer:
+    def size(allowance: Allowance) -> CandidateSpec | None:
+        spec = sizer(replace(allowance, shape=allowance.shape.of(inputs).narrowed(most_columns)))
+        return spec and spec.changed(inputs=inputs, most_columns=most_columns, pairs=0)
+
+    return size
+
+
+def _from_rows(least: int, sizer: Sizer) -> Sizer:
+    return lambda allowance: sizer(allowance) if allowance.shape.rows >= least else None
+
+
+def _kernel_ridge(allowance: Allowance, **settings: Any) -> CandidateSpec | None:
+    spec, rows = allowance.spec("kernel_ridge", settings), allowance.shape.rows
+    return allowance.first_affordable(
+        spec if share == 1 else spec.changed(most_rows=int(share * rows)) for share in ROW_SHARES
+    )
+
+
+def _extra_trees(allowance: Allowance) -> CandidateSpec | None:
+    """Few parts need many trees, as any one of them rests on a few features of thousands."""
+    shape = allowance.shape
+    if not (spec := sizing.extra_trees(allowance)):
+        return None
+    spec = spec.changed(
+        max_features=round(min(sizing.MAX_COLUMN_SHARE, COLUMNS_TRIED / shape.width**0.5), 3),
+        min_samples_leaf=spec.settings["min_samples_leaf"]
+        * shape.task.pick(classifier=1, regressor=3),
+    )
+    most = MORE_TREES * allowance.level.trees // shape.folds
+    counts = range(most, 0, -sizing.TREES_STEP)
+    return allowance.first_affordable(spec.changed(n_estimators=count) for count in counts)
+
+
+def _pls(allowance: Allowance) -> CandidateSpec:
+    return allowance.spec("pls", allowance.dense_rows(allowance.shape.width))
+
+
+def _process_on_components(allowance: Allowance) -> CandidateSpec | None:
+    """It follows what is curved in a spectrum's response, where partial least squares cannot."""
+    few = replace(allowance, shape=allowance.shape.narrowed(PRINCIPAL_COMPONENTS))
+    spec = sizing.gaussian_process(few, steps=24, evenness=0.1)
+    return spec and spec.changed(principal_components=PRINCIPAL_COMPONENTS, scaling="standard")
+
+
+SIZERS: dict[str, Sizer] = {
+    "pls": _on(_pls, inputs="trace"),
+    "kernel_ridge": _kernel_ridge,
+    "extra_trees": _extra_trees,
+    "gaussian_process_trace": _on(_process_on_components, inputs="trace"),
+    "kernel_ridge_screened": _on(_kernel_ridge, most_columns=SCREENED_COLUMNS),
+    "lightgbm_screened": _from_rows(
+        MIN_BOOSTER_ROWS, _on(boosters.randomised, most_columns=SCREENED_COLUMNS)
+    ),
+    "ridge": partial(_kernel_ridge, kernel="linear"),
+    # Among so many features, the table's own columns would seldom be tried.
+    "lightgbm_overview": _from_rows(MIN_BOOSTER_ROWS, _on(boosters.randomised, inputs="overview")),
+    "mlp_screened": _from_rows(
+        MIN_NETWORK_ROWS, _on(sizing.network, most_columns=SCREENED_COLUMNS)
+    ),
+}

@@ -1,0 +1,161 @@
+"""A row's features from the inputs of earlier rows of its unit."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from assay.signals.windows import Windows
+from assay.storage import stored
+
+Kind = Literal["lag", "change", "mean", "spread", "trend", "departure", "since start"]
+
+START_ROWS = 32  # a unit's first rows, whose mean stands for its start
+EARLIER_ROWS, AGE = "earlier rows", "rows since the start"
+WORDS: dict[Kind, str] = {
+    "lag": "{} earlier",
+    "change": "change from {} earlier",
+    "mean": "mean of the last {}",
+    "spread": "spread of the last {}",
+    "trend": "trend over the last {}",
+    "departure": "less the mean of the last {}",
+    "since start": "mean of the last {} less that at the start",
+}
+
+
+class Log(NamedTuple):
+    """Rows in any order. Those of one moment keep theirs."""
+
+    units: np.ndarray
+    moments: np.ndarray  # NaN for a row without a time, which stands alone
+    values: np.ndarray
+    skipped: np.ndarray  # rows of its run just before each row, which the log leaves out
+
+    @classmethod
+    def of(cls, units: np.ndarray, moments: np.ndarray, values: np.ndarray) -> "Log":
+        return cls(units, moments, values, np.zeros(len(units), int))
+
+    def take(self, indices: np.ndarray) -> "Log":
+        return Log(*(each[indices] for each in self))
+
+    def followed_by(self, later: "Log") -> "Log":
+        return Log(*map(np.concatenate, zip(self, later, strict=True)))
+
+
+class Runs(NamedTuple):
+    """A run is a unit's rows between two pauses."""
+
+    order: np.ndarray  # of the log's rows: run by run, in order of time
+    age: np.ndarray  # in that order: how many earlier rows of the run the log holds
+    full_age: np.ndarray  # and with those that it skips
+
+    @classmethod
+    def of(cls, log: Log, longest_step: float) -> "Runs":
+        units = pd.factorize(log.units)[0]
+        order = np.lexsort([log.moments, units])
+        is_soon = np.diff(log.moments[order], prepend=np.nan) <= longest_step
+        goes_on = (np.diff(units[order], prepend=-1) == 0) & (is_soon | (log.skipped[order] > 0))
+        places, skipped = np.arange(len(order)), np.cumsum(log.skipped[order])
+        first = np.maximum.accumulate(np.where(goes_on, 0, places))
+        return cls(order, places - first, places - first + skipped - skipped[first])
+
+    @property
+    def first_rows(self) -> np.ndarray:
+        """In that order: the log's row with which each one's run begins."""
+        return self.order[np.arange(len(self.age)) - self.age]
+
+
+@stored("HistoryTerm")
+@dataclass(frozen=True)
+class Term:
+    kind: Kind
+    span: int
+    columns: list[int] | None = None  # by default all that are remembered
+
+    @property
+    def rows_needed(self) -> int:
+        """A window includes the row itself."""
+        return self.span if self.kind in ("lag", "change") else self.span - 1
+
+    @property
+    def words(self) -> str:
+        return WORDS[self.kind].format(f"{self.span} row{'s' if self.span > 1 else ''}")
+
+
+class HistoryFeature(NamedTuple):
+    column: str | None
+    name: str
+
+
+@stored("HistoryFeatures")
+@dataclass(frozen=True)
+class HistoryFeatures:
+    """The first feature counts the earlier rows that a row had, up to all that it could use."""
+
+    unit: str | None
+    time: str | None = None
+    longest_step: float = np.inf  # a longer pause starts a new run
+    columns: list[str] = field(default_factory=list)
+    terms: list[Term] = field(default_factory=list)
+    # Where the time counts from each unit's start: the latest at which a whole run begins.
+    latest_start: float = np.inf
+    fewest_rows: int = 1  # with fewer earlier ones, a row is unfamiliar
+    pays: bool = True  # whether a quick model did better with it than without
+    delays: dict[str, int] = field(default_factory=dict)  # in rows, for the report
+
+    @cached_property
+    def rows_needed(self) -> int:
+        return max((term.rows_needed for term in self.terms), default=0)
+
+    @cached_property
+    def uses_the_start(self) -> bool:
+        return any(term.kind == "since start" for term in self.terms)
+
+    @cached_property
+    def details(self) -> list[HistoryFeature]:
+        if not self.terms:
+            return []
+        counts = [EARLIER_ROWS, AGE] if self.uses_the_start else [EARLIER_ROWS]
+        return [HistoryFeature(None, name) for name in counts] + [
+            HistoryFeature(self.columns[index], f"{self.columns[index]}, {term.words}")
+            for term in self.terms
+            for index in term.columns or range(len(self.columns))
+        ]
+
+    def __call__(self, log: Log) -> np.ndarray:
+        runs = Runs.of(log, self.longest_step)
+        features = np.empty((len(runs.order), len(self.details)), np.float32)
+        earlier_rows = np.minimum(runs.age, self.rows_needed)
+        if self.uses_the_start:
+            earlier_rows[log.moments[runs.first_rows] > self.latest_start] = 0
+            features[:, 1] = runs.full_age
+        features[:, 0] = earlier_rows
+
+        # Column by column, which bounds the memory that the windows take.
+        owners = np.array([feature.column for feature in self.details])
+        for index, name in enumerate(self.columns):
+            windows = Windows(log.values[runs.order, index, None], runs.age)
+            terms = [term for term in self.terms if term.columns is None or index in term.columns]
+            if terms:
+                features[:, owners == name] = np.hstack([_values(each, windows) for each in terms])
+        return features[np.argsort(runs.order)]
+
+
+def _values(term: Term, windows: Windows) -> np.ndarray:
+    match term.kind:
+        case "lag":
+            return windows.lag(term.span)
+        case "change":
+            return windows.values - windows.lag(term.span)
+        case "mean":
+            return windows.mean(term.span)
+        case "spread":
+            return windows.spread(term.span)
+        case "trend":
+            return windows.trend(term.span)
+        case "departure":
+            return windows.values - windows.mean(term.span)
+    at_the_start = windows.back(np.maximum(windows.age - (START_ROWS - 1), 0))
+    return windows.mean(term.span) - windows.mean(START_ROWS)[at_the_start]

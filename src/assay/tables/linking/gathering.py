@@ -1,0 +1,138 @@
+"""From chunks of a table in long form to its curves. Only the readings are held, as numbers."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from assay.errors import AssayError, quoted
+from assay.parameters.sections import ReadingSettings
+from assay.signals.curves import Curves
+from assay.tables.formats.layout import RawTable
+from assay.tables.limits import MAX_READINGS, check_limit
+from assay.tables.linking.keys import UNMATCHED, KeyIndex, Keys, Matches, find_headers
+from assay.tables.typing.attachments import LongForm
+from assay.tables.typing.cells import infer_kind
+from assay.tables.typing.moments import read_moments
+from assay.tables.typing.numbers import NumberReader
+from assay.text.names import label_key, match_headers
+
+
+@dataclass(frozen=True)
+class Gathered:
+    """One curve and one row of `parts` for each key, in the order of their first readings."""
+
+    curves: Curves
+    index: KeyIndex
+    parts: RawTable
+    form: LongForm
+
+    def curves_of(self, table: RawTable) -> tuple[Curves, Matches]:
+        headers = find_headers(self.form.keys, table, "by which its curves are found")
+        matches = self.index.find(Keys.of(table, headers, self.form.day_first))
+        return self.curves.take(matches.indices), matches
+
+
+def gather(
+    chunks: Iterable[RawTable],
+    form: LongForm,
+    reading: ReadingSettings,
+    of_the_part: Iterable[str] = (),
+    target: str | None = None,
+) -> Gathered:
+    """Each part gets its first value of the columns `of_the_part`, where the table has them."""
+    gatherer = _Gatherer(form, reading, list(of_the_part))
+    for chunk in chunks:
+        gatherer.add(chunk)
+    return gatherer.finish(target)
+
+
+class _Gatherer:
+    def __init__(self, form: LongForm, reading: ReadingSettings, of_the_part: list[str]) -> None:
+        self.form, self.reading = form, reading
+        changing = [form.step, *form.channels]
+        self.of_the_part = [*form.keys.values(), *(c for c in of_the_part if c not in changing)]
+        self.day_first = form.day_first if reading.day_first is None else reading.day_first
+        self.number_of_key: dict[str, int] = {}
+        self.parts: list[np.ndarray] = []
+        self.steps: list[np.ndarray] = []
+        self.readings: list[np.ndarray] = []
+        self.described: list[pd.DataFrame] = []
+        self.steps_are_dates: bool | None = None
+        self.unreadable = self.without_key = 0
+
+    def add(self, chunk: RawTable) -> None:
+        self.last_chunk, form = chunk, self.form
+        keys = Keys.of(chunk, find_headers(form.keys.values(), chunk, "the key"), self.day_first)
+        numbers = [
+            self.number_of_key.setdefault(key, len(self.number_of_key)) for key in keys.distinct
+        ]
+        parts = np.array([*numbers, UNMATCHED], np.int32)[keys.codes]
+        has_key = parts != UNMATCHED
+        self.without_key += int(np.count_nonzero(~has_key))
+        self.parts.append(parts[has_key])
+        self.readings.append(self._channels(chunk)[:, has_key])
+        total = sum(each.size for each in self.readings)
+        check_limit(chunk.name, total, MAX_READINGS, "readings", "Use fewer parts, or thin them.")
+
+        steps = np.zeros(len(parts))
+        for header in match_headers([form.step or ""], chunk.cells.columns).values():
+            if self.steps_are_dates is None:
+                self.steps_are_dates = infer_kind(header, chunk.cells[header]) == "date"
+            steps = read_moments(
+                chunk, header, day_first=self.day_first, are_dates=self.steps_are_dates
+            ).values
+        self.steps.append(steps[has_key])
+
+        present = match_headers(dict.fromkeys(self.of_the_part), chunk.cells.columns)
+        names = {header: name for name, header in present.items()}
+        described = chunk.cells[[each for each in chunk.cells if each in names]].set_axis(parts)
+        is_new = ~described.duplicated().to_numpy() & has_key
+        self.described.append(described[is_new].rename(columns=names))
+
+    def _channels(self, chunk: RawTable) -> np.ndarray:
+        headers = find_headers(self.form.channels, chunk, "of which the model needs a curve")
+        reader = NumberReader(chunk, headers, self.reading.decimal, self.form.decimal)
+        channels = [reader.read(header) for header in headers]
+        self.unreadable += sum(len(channel.unreadable) for channel in channels)
+        return np.array([channel.values for channel in channels], np.float32)
+
+    def finish(self, target: str | None) -> Gathered:
+        parts, steps = np.concatenate(self.parts), np.concatenate(self.steps)
+        readings = np.concatenate(self.readings, axis=1)
+        self.parts, self.steps, self.readings = [], [], []
+        to_the_next = np.diff(parts)
+        if not np.all((to_the_next > 0) | ((to_the_next == 0) & (steps[1:] >= steps[:-1]))):
+            order = np.lexsort([steps, parts])
+            readings, steps = readings[:, order], steps[order]
+        curves = Curves(self.form.channels, readings, np.bincount(parts))
+
+        cells = self._one_row_for_each_part(target)
+        if self.steps_are_dates:
+            cells[self.form.step] = pd.to_datetime(steps[curves.starts], unit="s").round("ms")
+        table = replace(self.last_chunk, cells=cells, first_row=0, notes=self._notes())
+        index = KeyIndex(pd.Index(self.number_of_key, dtype="str"), is_strict=self.form.is_strict)
+        return Gathered(curves, index, table, self.form)
+
+    def _one_row_for_each_part(self, target: str | None) -> pd.DataFrame:
+        described = pd.concat(self.described)
+        described = described.mask(described == "")
+        for header in match_headers([target or ""], described.columns).values():
+            counts = described[header].map(label_key, "ignore").groupby(level=0).nunique()
+            if len(mixed := counts.index[counts > 1]):
+                keys = list(self.number_of_key)
+                raise AssayError(
+                    f'"{header}" changes within {len(mixed):,} part(s) of {self.last_chunk.name}, '
+                    f"such as {quoted([keys[mixed[0]]])}. Give each part one value, or use "
+                    "--history --unit to predict it for every row."
+                )
+        return described.groupby(level=0).first().reset_index(drop=True)
+
+    def _notes(self) -> list[str]:
+        notes = list(self.last_chunk.notes)
+        if self.without_key:
+            notes.append(f"Skipped {self.without_key:,} reading(s) without a key.")
+        if self.unreadable:
+            notes.append(f"{self.unreadable:,} reading(s) are no numbers, and count as gaps.")
+        return notes

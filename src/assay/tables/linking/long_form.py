@@ -1,0 +1,121 @@
+"""Telling what the columns of a table in long form are: the step, the channels, and the rest."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from assay.errors import AssayError, quoted
+from assay.parameters.sections import IngestionSettings, ReadingSettings
+from assay.signals.curves import Curves
+from assay.tables.formats.layout import RawTable
+from assay.tables.linking.keys import UNMATCHED, Keys
+from assay.tables.typing.attachments import LongForm
+from assay.tables.typing.cells import infer_kind
+from assay.tables.typing.moments import read_moments
+from assay.tables.typing.numbers import NumberReader
+from assay.text import hints
+from assay.text.names import find_column, match_headers
+
+MOSTLY = 0.9
+MIN_VARYING_SHARE = 0.05  # of the parts; in fewer, a column that changes has a slip
+MIN_READINGS = 2  # of a usual part
+STEP_TOLERANCE = 0.02
+
+
+@dataclass(frozen=True)
+class LongFormPlan:
+    form: LongForm
+    of_the_part: list[str]  # the columns that do not change within a part
+    dates: list[str]  # and those of dates that do
+    unused: list[str]
+
+    def describe(self, table: str) -> str:
+        order = f'"{self.form.step}"' if self.form.step else "the file"
+        words = f"Curves of {quoted(self.form.channels)} from {table}, in the order of {order}."
+        return f"{words} Not used: {quoted(self.unused)}." if self.unused else words
+
+
+def plan_long_form(
+    sample: RawTable, keys: dict[str, str], reading: ReadingSettings, settings: IngestionSettings
+) -> LongFormPlan:
+    """From the table's first rows."""
+    parts = Keys.of(sample, list(keys.values()), reading.day_first).codes
+    _check_is_long(sample, parts, keys)
+    has_key = parts != UNMATCHED
+    cells, parts = sample.cells.mask(sample.cells == "")[has_key], parts[has_key]
+    others = [header for header in cells if header not in keys.values()]
+    changes = (cells[others].groupby(parts).nunique() > 1).mean() >= MIN_VARYING_SHARE
+    # The target is never a channel, and changes in it are refused once all rows are read.
+    for header in match_headers([settings.target or ""], others).values():
+        changes[header] = False
+    kinds = {header: infer_kind(header, cells[header]) for header in changes.index[changes]}
+    numeric = [header for header, kind in kinds.items() if kind == "number"]
+    reader = NumberReader(sample, numeric, reading.decimal)
+    numbers = {header: reader.read(header).values[has_key] for header in numeric}
+
+    dates = [header for header, kind in kinds.items() if kind == "date"]
+    axes = [header for header in numeric if _is_an_axis(header, numbers[header], parts)]
+    axes = axes if len(axes) < len(numeric) else axes[:-1]
+    # A step is finer than most clocks, and the file's order settles ties.
+    step = next(iter(sorted(axes, key=lambda each: not hints.names_a_step(each)) + dates), None)
+    if settings.step is not None:
+        step, axes = None, []
+    if settings.step:
+        step = find_column(settings.step, others, sample.name, "ingestion.step")
+    kept, dropped = (
+        match_headers(names, others).values() for names in (settings.keep, settings.drop)
+    )
+    channels = [
+        header
+        for header in numeric
+        if header != step and header not in dropped and (header not in axes or header in kept)
+    ]
+    if not channels:
+        raise AssayError(
+            f"{sample.name} has no column of numbers that changes within a part, so it holds no "
+            "curves. Use --join for one row for each part."
+        )
+    day_first = reading.day_first
+    for header in dates[:1]:
+        day_first = read_moments(sample, header, day_first=day_first, are_dates=True).day_first
+    form = LongForm(
+        keys, step, channels, decimal=min(reader.marks_used, default=None), day_first=day_first
+    )
+    unused = [header for header in kinds if header not in form.headers + dates]
+    return LongFormPlan(form, [each for each in others if each not in kinds], dates, unused)
+
+
+def _check_is_long(sample: RawTable, parts: np.ndarray, keys: dict[str, str]) -> None:
+    if not len(parts) or np.mean(parts == UNMATCHED) > 0.5:
+        raise AssayError(
+            f"Most rows of {sample.name} have no {quoted(keys.values())}. Fill it in for every "
+            "reading."
+        )
+    if np.median(np.bincount(parts[parts != UNMATCHED])) < MIN_READINGS:
+        raise AssayError(
+            f"{sample.name} has one row for most values of {quoted(keys.values())}, so it holds no "
+            "curves. Name the column that a part's readings share, or use --join."
+        )
+
+
+def _is_an_axis(header: str, values: np.ndarray, parts: np.ndarray) -> bool:
+    """Its values differ within a part, and are evenly spaced, or the same for all, or named so."""
+    order = np.lexsort([values, parts])
+    within = np.diff(parts[order]) == 0
+    steps = pd.Series(np.diff(values[order])[within])
+    if not (steps > 0).mean() >= MOSTLY:
+        return False
+    usual = steps.groupby(parts[order][1:][within]).transform("median")
+    is_even = (np.abs(steps - usual) <= STEP_TOLERANCE * usual).mean() >= MOSTLY
+    is_shared = parts.max() > 0 and len(np.unique(values)) <= np.bincount(parts).max()
+    runs_on = (np.diff(values[np.argsort(parts, kind="stable")])[within] > 0).mean() >= MOSTLY
+    is_named = hints.names_a_step(header) or (runs_on and hints.mentions(header, hints.CLOCK_WORDS))
+    return bool(is_even or is_shared or is_named)
+
+
+def in_long_form(curves: Curves, parts: pd.DataFrame, form: LongForm) -> pd.DataFrame:
+    """The readings in their order, each with the key of its row of `parts`."""
+    keys = parts[list(form.keys)].rename(columns=form.keys)
+    table = keys.iloc[np.repeat(np.arange(len(parts)), curves.lengths)].reset_index(drop=True)
+    return table.assign(**dict(zip(curves.channels, curves.readings, strict=True)))

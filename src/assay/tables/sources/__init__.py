@@ -1,0 +1,1 @@
+"""Where a table comes from: a file, a folder, a glob or a database."""
