@@ -13,13 +13,15 @@ import pandas as pd
 import assay
 from benchmarks.cases import METRICS, Case, find_cases
 from benchmarks.scoring_speed import scoring_speed
-from benchmarks.standings import standings
+from benchmarks.standings import PEERS, standings
 
 EFFORTS = ["quick", "standard", "thorough"]
 PEER_ENVIRONMENTS = {"autogluon": "autogluon", "autogluon_best": "autogluon", "flaml": "flaml"}
+PEER_ENVIRONMENTS |= dict.fromkeys(("minirocket", "quant", "pls"), "aeon")
 REQUIREMENTS = {
     "autogluon": "autogluon.tabular[lightgbm,catboost,xgboost,fastai]==1.6.3",
     "flaml": "flaml[automl]==2.8.0",
+    "aeon": "aeon==1.7.0 torch pyarrow",
 }
 
 
@@ -35,7 +37,7 @@ def peer_python(environments: Path, peer: str) -> Path:
     python = environments / name / "bin" / "python"
     if not python.exists():
         run(sys.executable, "-m", "venv", environments / name)
-        run(python, "-m", "pip", "install", REQUIREMENTS[name])
+        run(python, "-m", "pip", "install", *REQUIREMENTS[name].split())
     return python
 
 
@@ -73,7 +75,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", type=Path, help="a folder of cases")
     parser.add_argument("--only", nargs="+", help="names of cases")
-    parser.add_argument("--tools", nargs="+", default=[*EFFORTS, *PEER_ENVIRONMENTS])
+    parser.add_argument("--tools", nargs="+", default=[*EFFORTS, *PEERS])
     parser.add_argument("--results", type=Path, default=Path("race.csv"), help="rows are replaced")
     parser.add_argument("--environments", type=Path, default=Path(".peers"))
     parser.add_argument("--budget", type=float, default=60, help="seconds for each peer")

@@ -127,11 +127,8 @@ def _steadier(
     by_fold: dict[str, np.ndarray],
 ) -> ScoredPredictor:
     """On curves and history single candidates vary much, so one must lead the blend clearly."""
-    if (
-        blend is None
-        or best.kind == "stack"
-        or not (data.shape.has_curves or data.shape.has_history)
-    ):
+    has_details = data.shape.has_curves or data.shape.has_history
+    if not has_details or best.kind == "stack" or blend is None or len(blend.weights) == 1:
         return best
     lead = by_fold[best.name] - by_fold[blend.name]
     return best if lead.mean() > CLEAR_Z * standard_error(lead) else blend

@@ -113,7 +113,9 @@ class CurveFeatures:
     def _batches(self, lengths: np.ndarray) -> Iterator[tuple[np.ndarray, int]]:
         """A curve's width follows from its own length, so that no other part changes its values."""
         least = max(MIN_WIDTH, *(max(cut.count, 4 * cut.scale) for cut in self.cuts))
-        widths = 2 ** np.ceil(np.log2(np.maximum(lengths, least))).astype(int)
+        # Few widths make large batches, and these waste at most a quarter.
+        steps = np.maximum(least, 2 ** np.log2(np.maximum(lengths, 4) / 4).astype(int))
+        widths = np.ceil(np.maximum(lengths, 1) / steps).astype(int) * steps
         for width in np.unique(widths).tolist():
             indices = np.flatnonzero((widths == width) & (lengths > 0))
             size = max(1, BATCH_READINGS // width)

@@ -96,7 +96,7 @@ class Segments:
 
 
 class CurveBatch:
-    """One channel of some curves, padded to one width, which is a power of two."""
+    """One channel of some curves, padded to a width that every count of segments divides."""
 
     def __init__(self, values: np.ndarray, lengths: np.ndarray) -> None:
         self.values, self.lengths = values, lengths[:, None]
@@ -105,7 +105,7 @@ class CurveBatch:
     def measure(self, segments: Segments) -> np.ndarray:
         key = (segments.view, segments.scale, segments.anchor, segments.readings)
         if key not in self._aligned:
-            self._aligned[key] = self._align(*key)
+            self._aligned[key] = self._align(*key).astype(np.float32, order="C")
         pieces = self._aligned[key].reshape(len(self.values), segments.count, -1)
         if QUANTILES.keys() & segments.statistics:
             pieces = np.sort(pieces, axis=2)

@@ -13,6 +13,7 @@ from assay.tables.splitting.subsets import Subset
 from assay.tables.typing.features import correlations, drivers
 
 TRIED = 4  # features of each channel
+NEARLY_PERFECT = 0.95  # the best of thousands of features may well beat a plain column
 
 
 def find_curve_leaks(train: Subset) -> list[Finding]:
@@ -24,9 +25,8 @@ def find_curve_leaks(train: Subset) -> list[Finding]:
         return [leak("leaking_curve", suspects, claim)]
     skills = sorted(_best_skills(train, suspects), reverse=True)
     task, target = train.table.schema.task, train.table.schema.target.name
-    telling = [
-        (skill, name, channel) for skill, name, channel in skills if skill >= task.leak_skill
-    ]
+    least = max(task.leak_skill, NEARLY_PERFECT)
+    telling = [(skill, name, channel) for skill, name, channel in skills if skill >= least]
     if not telling:
         return []
     skill, name, _ = telling[0]

@@ -1,5 +1,6 @@
 """Finding rows by key, where two files may write the same key in two ways."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from assay.text.names import GAPS, match_headers
 UNMATCHED = -1
 SEPARATOR = " | "  # between the columns of one key
 DATE_SAMPLE = 50
+_THREE_FIELDS = re.compile(r"\s*\w+\W+\w+\W+\d")  # a quick way out for keys that are no dates
 
 
 def shared_keys(on: list[str], parts: RawTable, other: RawTable) -> dict[str, str]:
@@ -81,7 +83,8 @@ def _spelled(table: RawTable, header: str, day_first: bool | None) -> tuple[np.n
     """Without stray spaces, with 7.0 written as 7, and with a date in one form."""
     codes, values = pd.factorize(table.cells[header].array)
     distinct = pd.Series(values)
-    if looks_like_dates(distinct.head(DATE_SAMPLE)):
+    sample = distinct.head(DATE_SAMPLE)
+    if any(_THREE_FIELDS.match(str(key)) for key in sample) and looks_like_dates(sample):
         dates = RawTable(distinct.to_frame(header), table.name)
         seconds = read_moments(dates, header, day_first=day_first, are_dates=True).values
         return codes, pd.Series(pd.to_datetime(seconds, unit="s").strftime("%F %T"), dtype="str")
