@@ -21,6 +21,7 @@ GUIDES = [
     "configuration",
     "reference",
     "extending",
+    "linked-data",
 ]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -79,7 +80,7 @@ def test_the_schedulers_script_tells_when_a_person_is_needed(copy):
 def test_the_settings_are_valid_and_the_links_lead_somewhere():
     for page in PAGES:
         for given in map(yaml.safe_load, blocks(page, "yaml")):
-            is_other = given.keys() & {"storage", "spc", "control_limits"}
+            is_other = given.keys() & {"storage", "database", "spc", "control_limits"}
             assert is_other or settings(given) != settings()
         for link in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text()):
             assert (page.parent / link).exists(), link

@@ -22,6 +22,7 @@ _user_table: &user_table
 
 _example_table: &example_table
   type: assay.datasets.user_tables.ExampleTable
+  recipe: ${setting:data_generation.recipe}
   unless: ${setting:table.path}
   metadata: *raw
 
@@ -44,17 +45,18 @@ run_settings:
 
 example_table:
   <<: *example_table
-  path: data/01_raw/weld_inspections.csv
+  paths:
+    weld_line: data/01_raw/weld_inspections.csv
+    textbook: data/01_raw/weld_inspections.csv
+    weld_cell: data/01_raw/weld_process.csv
 
-example_lab: &weld_cell
+example_lab:
   <<: *example_table
-  path: data/01_raw/weld_lab.csv
-  recipe: ${setting:data_generation.recipe}
-  only_for: weld_cell
+  paths: {weld_cell: data/01_raw/weld_lab.csv}
 
 example_curves:
-  <<: *weld_cell
-  path: data/01_raw/weld_currents.csv
+  <<: *example_table
+  paths: {weld_cell: data/01_raw/weld_currents.csv}
   long_form: true
 
 own_table:

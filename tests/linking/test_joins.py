@@ -29,7 +29,7 @@ def test_every_row_stays_in_its_place_and_the_keys_are_counted():
     cells, said = joined({"serial": ["1", " 2", "3 ", "", "1"]}, lab)
     np.testing.assert_array_equal(cells["mass"], [10, np.nan, 30, np.nan, 10])
     assert '3 of 5 rows matched, 2 unmatched (such as "2")' in said
-    assert "1 duplicate key, and 1 key that no row asked for" in said
+    assert "It has 3 keys, 1 of them with duplicate rows" in said
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from assay.errors import AssayError
 from assay.tables.formats.layout import RawTable
 from assay.tables.linking import training
 from assay.tables.linking.training import GivenTables, LongTable, one_row_for_each_part
+from assay.tables.sources.source import Source
 from benchmarks.in_memory import settings
 
 RANDOM = np.random.default_rng(0)
@@ -73,3 +74,14 @@ def test_a_result_on_only_the_last_reading_counts_for_its_part():
 def test_a_table_that_holds_no_curves_of_parts_is_refused(rows, message):
     with pytest.raises(AssayError, match=message):
         parts_of(rows)
+
+
+def test_a_file_for_each_part_is_named_after_its_key(tmp_path):
+    for screw, rows in LONG.groupby("screw"):
+        rows[["angle", "torque"]].to_csv(tmp_path / f"{screw}.csv", index=False)
+    given, source = settings(on="screw"), Source(str(tmp_path))
+    parts = training.PartTables(RawTable(pd.DataFrame({"screw": ["c", "x", "a"]})), None)
+    long = LongTable(source.name, source.chunks(given.reading))
+    curves = training.with_curves(parts, long, given.reading, given.ingestion).curves
+    assert curves.lengths.tolist() == [20, 0, 20]
+    np.testing.assert_array_equal(curves.readings[1, :20], LONG["torque"][40:].astype("float32"))

@@ -31,6 +31,7 @@ UNRELEASED = {"FitLog", "TrainingSummary", "TuningResult", "VersionSettings"} | 
     "HistoryFeatures",
     "HistoryTerm",
     "Join",
+    "JoinTimes",
     "LevelSet",
     "LongForm",
     "Refit",

@@ -1,6 +1,7 @@
 """Files that go where the user says. Only a file that Assay wrote before is ever replaced."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -10,7 +11,7 @@ import pandas as pd
 
 from assay.datasets.files import File, JsonFile, TextFile
 from assay.errors import AssayError
-from assay.model.model import Scored
+from assay.model.model import Scored, notes_on_lacking
 from assay.parameters.sections import ReadingSettings
 from assay.tables.formats.reading import read_chunks
 from assay.tables.formats.writing import write_table
@@ -49,8 +50,13 @@ class PredictionsFile(File):
 
     on_progress: Callable[[int], None] = staticmethod(lambda rows: None)
     rows = flagged = audited = 0
-    notes: Sequence[str] = ()
     columns: Sequence[str] = ()
+    _notes: Sequence[str] = ()
+    _lacking: Counter[str] = Counter()  # noqa: RUF012 - it is replaced, never changed
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self._notes, *notes_on_lacking(self._lacking)]
 
     def read(self) -> pd.DataFrame:
         with self.filepath.open("rb") as file:
@@ -72,8 +78,9 @@ class PredictionsFile(File):
         # Of a folder's files, some may lack a column that is only passed through.
         self.columns = self.columns or chunk.table.columns.tolist()
         table = chunk.table.reindex(columns=self.columns)
-        # Chunks mostly repeat one another's notes, with other figures.
-        self.notes = max(self.notes, chunk.notes, key=len)
+        # Chunks mostly repeat one another's notes, with other figures. A join's are running totals.
+        self._notes = max(chunk.notes, self._notes, key=len)
+        self._lacking = self._lacking + chunk.lacking
         if "audit" in table and table["audit"].dtype == bool:
             self.audited += int(table["audit"].sum())
         self.rows += len(table)

@@ -91,17 +91,12 @@ class UserTable(UserTables):
 
 
 class ExampleTable(UserTable):
-    """A generated table. It is neither written nor read where the user has their own."""
+    """A generated table, for the recipes that have one, unless the user has their own."""
 
     def __init__(
-        self,
-        path: str,
-        unless: str | None,
-        recipe: str | None = None,
-        only_for: str | None = None,
-        **options: Any,
+        self, paths: dict[str, str], recipe: str, unless: str | None, **options: Any
     ) -> None:
-        super().__init__(None if unless or recipe != only_for else path, **options)
+        super().__init__(None if unless else paths.get(recipe), **options)
 
     def save(self, data: pd.DataFrame) -> None:
         for source in self.sources:

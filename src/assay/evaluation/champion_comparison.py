@@ -127,7 +127,7 @@ def _unit_changes(champion: Model, x: np.ndarray, meeting: Meeting) -> list[str]
     changes = {
         column.name: unit_change(usual[index], x[:, index])
         for index, column in enumerate(schema.features)
-        if column in schema.inputs
+        if not (column.formula or column.is_from_curves)
     }
     if champion.intervals:
         changes[schema.target.name] = unit_change(champion.reference.score, meeting.rows.table.y)

@@ -105,47 +105,40 @@ def _choose(
         hint = suggestion(rule, ["best", "simplest", *by_name])
         raise AssayError(f'ensembles.choose names "{rule}", which was not fitted. {hint}')
     skilled = [option for option in options if option.kind != "baseline"]
-    asked, metric = metric, _telling_metric(data, options, metric)
-    is_as_asked = metric == asked
     by_fold = {
         option.name: direction(metric) * fold_scores(data, metric, option.scores)
         for option in skilled
     }
     best = max(skilled, key=lambda option: by_fold[option.name].mean())
     if rule == "best":
-        return _steadier(data, best, by_name.get("blend"), by_fold) if is_as_asked else best
+        has_details = data.shape.has_curves or data.shape.has_history
+        return _steadiest(data, best, by_name, by_fold) if has_details else best
     # The one-standard-error rule.
     floor = by_fold[best.name].mean() - standard_error(by_fold[best.name])
     close = [option for option in skilled if by_fold[option.name].mean() >= floor]
     return min(close, key=lambda option: (option.complexity, -by_fold[option.name].mean()))
 
 
-def _steadier(
+def _steadiest(
     data: TrainingData,
     best: ScoredPredictor,
-    blend: ScoredPredictor | None,
+    by_name: dict[str, ScoredPredictor],
     by_fold: dict[str, np.ndarray],
 ) -> ScoredPredictor:
-    """On curves and history single candidates vary much, so one must lead the blend clearly."""
-    has_details = data.shape.has_curves or data.shape.has_history
-    if not has_details or best.kind == "stack" or blend is None or len(blend.weights) == 1:
+    """Among so many features a candidate may lead by luck, so it has to lead clearly."""
+    losses = partial(data.task.losses, data.y[data.validated])
+    gains = losses(by_name[BASELINE_SPEC.name].scores) - losses(best.scores)
+    forests = [option for option in by_name.values() if option.kind == "bagged"]
+    if forests and not _is_clear(gains):
+        return forests[0]  # the folds tell nothing, and a forest depends on them least
+    blend = by_name.get("blend")
+    if best.kind == "stack" or blend is None or len(blend.weights) == 1:
         return best
-    lead = by_fold[best.name] - by_fold[blend.name]
-    return best if lead.mean() > CLEAR_Z * standard_error(lead) else blend
+    return best if _is_clear(by_fold[best.name] - by_fold[blend.name]) else blend
 
 
-def _telling_metric(data: TrainingData, options: list[ScoredPredictor], metric: str) -> str:
-    """Where no loss clearly beats the baseline's, the lowest is that of the model that says least.
-
-    That happens when whole folds differ in level. How well parts rank within a fold still tells.
-    """
-    if metric != data.task.loss_metric:
-        return metric
-    y = data.y[data.validated]
-    losses = {option.name: data.task.losses(y, option.scores) for option in options}
-    gains = losses[BASELINE_SPEC.name] - min(losses.values(), key=np.mean)
-    tells = gains.mean() > CLEAR_Z * gains.std() / np.sqrt(len(y))
-    return metric if tells else data.task.comparison_metric
+def _is_clear(leads: np.ndarray) -> bool:
+    return bool(leads.mean() > CLEAR_Z * standard_error(leads))
 
 
 def refit(

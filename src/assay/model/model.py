@@ -1,6 +1,7 @@
 """The finished model: from a user's rows to the table that `assay predict` writes."""
 
 import warnings
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -58,6 +59,17 @@ NO_EXTRAS = Extras()
 class Scored(NamedTuple):
     table: pd.DataFrame
     notes: list[str]  # such as what makes many of its rows unfamiliar
+    lacking: Counter[str]  # the rows with no curve, and the like
+
+    @property
+    def all_notes(self) -> list[str]:
+        return self.notes + notes_on_lacking(self.lacking)
+
+
+def notes_on_lacking(lacking: Counter[str]) -> list[str]:
+    return [
+        f"{counted(rows, 'row')} with {what}: unfamiliar." for what, rows in lacking.items() if rows
+    ]
 
 
 @stored("Model")
@@ -119,8 +131,9 @@ class Model:
             None if curves is None else _source(curves, "The table of curves"),
         )
         is_frame = isinstance(rows, pd.DataFrame)
-        scored, notes = self.score_tables(sources, Extras(explain, audit), is_text=not is_frame)
-        for note in notes:
+        result = self.score_tables(sources, Extras(explain, audit), is_text=not is_frame)
+        scored = result.table
+        for note in result.all_notes:
             warnings.warn(note, stacklevel=2)
         scored["prediction"] = self.schema.typed_labels(scored["prediction"])
         # A table in long form has more rows than parts.
@@ -159,13 +172,10 @@ class Model:
         odd = why_unfamiliar(
             self.schema, self.reference, self.novelty, features.x, is_novel & ~features.falls_short
         )
-        notes = [*parts.notes, *odd.values()] + [
-            f"{counted(rows.sum(), 'row')} with {what}: marked unfamiliar."
-            for what, rows in features.shortfalls.items()
-            if rows.any()
-        ]
+        lacking = Counter({what: int(rows.sum()) for what, rows in features.shortfalls.items()})
         scores, unfamiliar = self.scores(features.wide), is_novel | features.falls_short
-        return Scored(self.tabulate(table, features, scores, unfamiliar, extras), notes)
+        predictions = self.tabulate(table, features, scores, unfamiliar, extras)
+        return Scored(predictions, [*parts.notes, *odd.values()], lacking)
 
     def unfamiliar(self, features: Features) -> np.ndarray:
         return self.novelty(features.x) | features.falls_short

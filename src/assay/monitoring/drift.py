@@ -56,6 +56,10 @@ def measure_drift(
         drift.loc[drift.index[-1], "alarm"] = False
 
     drift = drift.sort_values(["alarm", "stability_index"], ascending=False, kind="stable")
+    # A channel's features move together, so the one that has moved most speaks for them all.
+    if curves := model.schema.curves:
+        channels = drift["column"].map(curves.channel_of)
+        drift = drift[channels.isna() | ~channels.duplicated()]
     moved = {
         index: Shift(
             columns[index],

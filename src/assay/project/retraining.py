@@ -61,7 +61,8 @@ def _roles(schema: Schema) -> Tree:
     """Unlike --id and --drop, these allow for a column that the new table no longer has."""
     dropped = [c for c in schema.with_role("unusable") if c.is_decided]
     columns = [*schema.inputs, *schema.with_role("id", "group", "time"), *dropped]
-    return {"earlier_roles": {c.name: c.role for c in columns}, "ids": [], "drop": []}
+    channels = dict.fromkeys(schema.curves.channels if schema.curves else [], "feature")
+    return {"earlier_roles": channels | {c.name: c.role for c in columns}, "ids": [], "drop": []}
 
 
 def _not_overruled(earlier: Tree, flags: Tree) -> Tree:

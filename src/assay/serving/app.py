@@ -58,7 +58,8 @@ def _answer(model: Model, body: bytes, is_csv: bool, audit: float | None) -> Res
         sources, explain = NewSources(model.read(TableFile(BytesIO(body), NAME))), False
     else:
         sources, explain = _parse(body)
-    predictions, notes = model.score_tables(sources, Extras(explain, audit), is_text=is_csv)
+    scored = model.score_tables(sources, Extras(explain, audit), is_text=is_csv)
+    predictions, notes = scored.table, scored.all_notes
     names, rows = predictions.columns.tolist(), predictions.to_numpy(object, na_value=None).tolist()
     answer = {"predictions": [dict(zip(names, row, strict=True)) for row in rows]}
     content = as_json(answer | {"notes": notes} if notes else answer)

@@ -67,6 +67,11 @@ class CurveFeatures:
         return list(self._features(self.overview))
 
     @property
+    def channel_of(self) -> dict[str, str]:
+        """For each feature of the overview but the length."""
+        return {feature.name: feature.channel for feature in self.overview_features}
+
+    @property
     def overview_names(self) -> list[str]:
         return [LENGTH, *(feature.name for feature in self.overview_features)]
 

@@ -96,6 +96,7 @@ class HistoryFeatures:
 
     unit: str | None
     time: str | None = None
+    clock: str | None = None  # the times of day, where they stand beside the dates
     longest_step: float = np.inf  # a longer pause starts a new run
     columns: list[str] = field(default_factory=list)
     terms: list[Term] = field(default_factory=list)

@@ -12,6 +12,7 @@ from assay.learning.history.sample import LogSample, longest_step
 from assay.signals.history import START_ROWS, HistoryFeatures, Log, Runs, Term
 from assay.tables.linking.describing import whole_log
 from assay.tables.splitting.subsets import Subset
+from assay.tables.typing.schema import CLOCK_OF
 from assay.tables.typing.typed_table import TypedTable
 
 SAMPLE_ROWS = 12_000
@@ -63,7 +64,8 @@ def with_candidate_columns(train: Subset, unit: str | None) -> HistoryFeatures:
         for column in schema.features
         if column.kind == "number" and column.name not in (schema.time, unit)
     ]
-    return HistoryFeatures(unit, schema.time, columns=columns)
+    clocks = [each.name for each in schema.columns if each.reason == CLOCK_OF.format(schema.time)]
+    return HistoryFeatures(unit, schema.time, next(iter(clocks), None), columns=columns)
 
 
 def most_telling(sample: LogSample, most: int) -> np.ndarray:

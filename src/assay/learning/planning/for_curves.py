@@ -22,7 +22,10 @@ SHARES = {
 }
 SCREENED_COLUMNS = 300
 PRINCIPAL_COMPONENTS = 16
-COLUMNS_TRIED, MORE_TREES = 2, 3  # times the root of the columns, and the usual number
+# A split tries this share of the features if many trees allow it, or else twice their root.
+COLUMN_SHARE, MANY_TREES, COLUMNS_TRIED = 0.1, 100, 2
+MORE_TREES = 3  # times the usual number
+REGRESSION_LEAF_ROWS = 3  # smaller leaves would take most of the time, and fit noise
 # With fewer rows these are mostly noise, and now and then win the folds by it.
 MIN_BOOSTER_ROWS, MIN_NETWORK_ROWS = 150, 1500
 # A kernel on a smaller part of the rows has nothing to add.
@@ -49,18 +52,19 @@ def _kernel_ridge(allowance: Allowance, **settings: Any) -> CandidateSpec | None
 
 
 def _extra_trees(allowance: Allowance) -> CandidateSpec | None:
-    """Few parts need many trees, as any one of them rests on a few features of thousands."""
+    """As many trees as it can afford, since any one rests on a few features of thousands."""
     shape = allowance.shape
     if not (spec := sizing.extra_trees(allowance)):
         return None
-    spec = spec.changed(
-        max_features=round(min(sizing.MAX_COLUMN_SHARE, COLUMNS_TRIED / shape.width**0.5), 3),
-        min_samples_leaf=spec.settings["min_samples_leaf"]
-        * shape.task.pick(classifier=1, regressor=3),
+    leaf_rows = shape.task.pick(classifier=1, regressor=REGRESSION_LEAF_ROWS)
+    spec = spec.changed(min_samples_leaf=leaf_rows * spec.settings["min_samples_leaf"])
+    counts = range(MORE_TREES * allowance.level.trees // shape.folds, 0, -sizing.TREES_STEP)
+    few_columns = round(min(sizing.MAX_COLUMN_SHARE, COLUMNS_TRIED / shape.width**0.5), 3)
+    sizes = [(max(COLUMN_SHARE, few_columns), count) for count in counts if count >= MANY_TREES]
+    sizes += [(few_columns, count) for count in counts]
+    return allowance.first_affordable(
+        spec.changed(max_features=share, n_estimators=count) for share, count in sizes
     )
-    most = MORE_TREES * allowance.level.trees // shape.folds
-    counts = range(most, 0, -sizing.TREES_STEP)
-    return allowance.first_affordable(spec.changed(n_estimators=count) for count in counts)
 
 
 def _pls(allowance: Allowance) -> CandidateSpec:

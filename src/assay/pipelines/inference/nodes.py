@@ -29,5 +29,5 @@ class _Order(NamedTuple):
 
 
 def _score(order: _Order, parts: Parts) -> Scored:
-    table, notes = order.model.score_parts(parts, order.extras)
-    return Scored(table, parts.table.notes + notes)
+    scored = order.model.score_parts(parts, order.extras)
+    return scored._replace(notes=parts.table.notes + scored.notes)

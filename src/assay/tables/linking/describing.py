@@ -14,7 +14,7 @@ from assay.signals.history import HistoryFeatures, Log
 from assay.tables.formats.layout import RawTable
 from assay.tables.linking.keys import UNMATCHED, Keys, find_headers
 from assay.tables.typing.features import Features
-from assay.tables.typing.moments import clock_of, read_moments
+from assay.tables.typing.moments import read_moments
 from assay.tables.typing.schema import FROM_CURVES, Column, Schema
 from assay.tables.typing.typed_table import RowContext, TypedTable
 from assay.text.names import match_headers
@@ -64,14 +64,10 @@ def log_of(table: RawTable, x: np.ndarray, schema: Schema, history: HistoryFeatu
     keys = Keys.of(table, find_headers(filter(None, [history.unit]), table, purpose))
     moments = np.zeros(len(x))
     if history.time:
-        (header,) = find_headers([history.time], table, purpose)
+        headers = find_headers(filter(None, [history.time, history.clock]), table, purpose)
         are_dates = schema.column(history.time).kind == "date"
         moments = read_moments(
-            table,
-            header,
-            day_first=schema.day_first,
-            are_dates=are_dates,
-            clock=clock_of(table, header) if are_dates else None,
+            table, headers, are_dates=are_dates, day_first=schema.day_first
         ).values
     index_of = {column.name: index for index, column in enumerate(schema.features)}
     values = x[:, [index_of[name] for name in history.columns]]

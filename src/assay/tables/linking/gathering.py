@@ -11,7 +11,7 @@ from assay.parameters.sections import ReadingSettings
 from assay.signals.curves import Curves
 from assay.tables.formats.layout import RawTable
 from assay.tables.limits import MAX_READINGS, check_limit
-from assay.tables.linking.keys import UNMATCHED, KeyIndex, Keys, Matches, find_headers
+from assay.tables.linking.keys import UNMATCHED, KeyIndex, Keys, Spellings, find_headers
 from assay.tables.typing.attachments import LongForm
 from assay.tables.typing.cells import infer_kind
 from assay.tables.typing.moments import read_moments
@@ -28,10 +28,10 @@ class Gathered:
     parts: RawTable
     form: LongForm
 
-    def curves_of(self, table: RawTable) -> tuple[Curves, Matches]:
+    def curves_of(self, table: RawTable) -> tuple[Curves, Spellings]:
         headers = find_headers(self.form.keys, table, "by which its curves are found")
-        matches = self.index.find(Keys.of(table, headers, self.form.day_first))
-        return self.curves.take(matches.indices), matches
+        indices, spellings = self.index.find(Keys.of(table, headers, self.form.day_first))
+        return self.curves.take(indices), spellings
 
 
 def gather(
@@ -81,7 +81,7 @@ class _Gatherer:
             if self.steps_are_dates is None:
                 self.steps_are_dates = infer_kind(header, chunk.cells[header]) == "date"
             steps = read_moments(
-                chunk, header, day_first=self.day_first, are_dates=self.steps_are_dates
+                chunk, [header], day_first=self.day_first, are_dates=self.steps_are_dates
             ).values
         self.steps.append(steps[has_key])
 

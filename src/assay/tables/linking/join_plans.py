@@ -1,6 +1,8 @@
 """Deciding, in training, how a table is joined: on which columns, and by key or by time."""
 
+import math
 import re
+from contextlib import suppress
 from pathlib import PurePosixPath
 
 import pandas as pd
@@ -9,9 +11,9 @@ from assay.errors import AssayError, quoted
 from assay.parameters.sections import IngestionSettings
 from assay.tables.formats.layout import RawTable
 from assay.tables.linking.keys import Keys, no_key, shared_keys
-from assay.tables.typing.attachments import Join
+from assay.tables.typing.attachments import Join, JoinTimes
 from assay.tables.typing.cells import infer_kind
-from assay.tables.typing.moments import clock_of, date_columns
+from assay.tables.typing.moments import date_columns, with_its_clock
 from assay.text.names import match_headers
 
 # With fewer rows for each key than this, a table describes parts and is no log.
@@ -29,7 +31,8 @@ def plan_join(parts: RawTable, other: RawTable, settings: IngestionSettings) -> 
                 "as in --on made_at=logged_at if it has two names."
             )
         raise no_key(parts, other)
-    linking = [*keys.values(), *time.values(), *(clock_of(other, each) for each in time.values())]
+    times = _times(parts, other, time, str(settings.within)) if time else None
+    linking = [*keys.values(), *(times.joined if times else [])]
     headers = [header for header in other.cells if header not in linking]
     if not headers:
         raise AssayError(f"{other.name} has no column besides its key. Leave it out of --join.")
@@ -40,11 +43,7 @@ def plan_join(parts: RawTable, other: RawTable, settings: IngestionSettings) -> 
         )
     stem = PurePosixPath(other.name.rpartition("#")[2]).stem
     columns = {f"{header} ({stem})" if header in taken else header: header for header in headers}
-    within = None
-    if time:
-        ((ours, theirs),) = time.items()
-        within = _greatest_age(str(settings.within), parts.cells[ours], other.cells[theirs])
-    return Join(other.name, keys, columns, time, within)
+    return Join(other.name, keys, columns, times)
 
 
 def _time_columns(
@@ -65,23 +64,26 @@ def _time_columns(
     return time if not keys or len(other.cells) >= MIN_ROWS_OF_A_LOG * len(distinct) else {}
 
 
-def _greatest_age(within: str, ours: pd.Series, theirs: pd.Series) -> float:
-    """In seconds for dates, and otherwise in the time column's own unit."""
-    kinds = {infer_kind(str(cells.name), cells) for cells in (ours, theirs)}
+def _times(parts: RawTable, other: RawTable, time: dict[str, str], within: str) -> JoinTimes:
+    ((ours, theirs),) = time.items()
+    kinds = {infer_kind(ours, parts.cells[ours]), infer_kind(theirs, other.cells[theirs])}
     if kinds not in ({"date"}, {"number"}):
         raise AssayError(
-            f'--within compares "{ours.name}" with "{theirs.name}", which must both hold dates or '
-            "both numbers. Name the time with --on."
+            f'--within compares "{ours}" with "{theirs}", which must both hold dates or both '
+            "numbers. Name the time with --on."
         )
-    is_a_number = re.fullmatch(r"[\d.]+", within.strip())
-    try:
-        if kinds == {"number"}:
-            age = float(within)
-        else:
-            age = 0 if is_a_number else pd.Timedelta(re.sub(r"d\b", "D", within)).total_seconds()
-    except ValueError:
-        age = 0
-    if not 0 < age < float("inf"):
-        example = "30s, 15min, 2h or 3d" if kinds == {"date"} else "a plain number, such as 10"
-        raise AssayError(f'For "{ours.name}", --within takes {example}, and not "{within}".')
-    return age
+    are_dates = kinds == {"date"}
+    if not 0 < (age := _age(within, are_dates=are_dates)) < math.inf:
+        example = "30s, 15min, 2h or 3d" if are_dates else "a plain number, such as 10"
+        raise AssayError(f'For "{ours}", --within takes {example}, and not "{within}".')
+    return JoinTimes(with_its_clock(parts, ours), with_its_clock(other, theirs), are_dates, age)
+
+
+def _age(within: str, *, are_dates: bool) -> float:
+    """NaN for what cannot be read. pandas would take a bare number for nanoseconds."""
+    with suppress(ValueError):
+        if not are_dates:
+            return float(within)
+        if re.search("[a-zA-Z:]", within):
+            return pd.Timedelta(re.sub(r"(?<=[\d ])d\b", "D", within)).total_seconds()
+    return math.nan

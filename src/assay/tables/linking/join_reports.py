@@ -2,8 +2,7 @@
 
 from assay.errors import quoted
 from assay.parameters.sections import Duplicates
-from assay.tables.linking.joins import JoinCounts
-from assay.tables.typing.attachments import Join
+from assay.tables.linking.joins import EXAMPLES, JoinedTable
 from assay.text.wording import counted
 
 REPEATS: dict[Duplicates, str] = {
@@ -13,29 +12,29 @@ REPEATS: dict[Duplicates, str] = {
 }
 
 
-def describe_join(table: str, join: Join, counts: JoinCounts, duplicates: Duplicates) -> str:
+def describe_join(table: JoinedTable) -> str:
+    join, counts = table.join, table.counts
     how = [f"on {quoted(join.keys)}"] if join.keys else []
-    how += [f"by the latest row before {quoted(join.time)}"] if join.time else []
+    how += [f"by the latest row before {quoted(join.times.own[:1])}"] if join.times else []
     unmatched = f"{counts.rows - counts.matched:,} unmatched"
     if counts.unmatched_keys:
         unmatched += f" (such as {quoted(counts.unmatched_keys)})"
     sentences = [
-        f"Joined {table} {' and '.join(how)}: {counts.matched:,} of {counted(counts.rows, 'row')} "
-        f"matched, {unmatched}."
+        f"Joined {table.name} {' and '.join(how)}: {counts.matched:,} of "
+        f"{counted(counts.rows, 'row')} matched, {unmatched}."
     ]
-    if not join.time:
-        sentences.append(
-            f"It has {counted(counts.repeated_keys, 'duplicate key')}, and "
-            f"{counted(counts.unused, 'key')} that no row asked for."
-        )
+    if not join.times:
+        keys = counted(len(table.values), "key")
+        sentences.append(f"It has {keys}, {counts.repeated_keys:,} of them with duplicate rows.")
     if counts.conflicts:
         sentences.append(
             f"The rows of {counted(len(counts.conflicts), 'key')} disagree, such as "
-            f"{quoted(counts.conflicts[:3])}. {REPEATS[duplicates]} (ingestion.duplicates)."
+            f"{quoted(counts.conflicts[:EXAMPLES])}. {REPEATS[table.duplicates]} "
+            "(ingestion.duplicates)."
         )
-    return " ".join(sentences + counts.matches.remarks())
+    return " ".join(sentences + counts.spellings.remarks())
 
 
-def is_uneventful(counts: JoinCounts) -> bool:
-    is_odd = counts.conflicts or counts.matches.joined or counts.matches.parted
-    return counts.matched == counts.rows and not is_odd
+def is_uneventful(table: JoinedTable) -> bool:
+    counts = table.counts
+    return counts.matched == counts.rows and not (counts.conflicts or counts.spellings.remarks())

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -86,7 +87,7 @@ def _spelled(table: RawTable, header: str, day_first: bool | None) -> tuple[np.n
     sample = distinct.head(DATE_SAMPLE)
     if any(_THREE_FIELDS.match(str(key)) for key in sample) and looks_like_dates(sample):
         dates = RawTable(distinct.to_frame(header), table.name)
-        seconds = read_moments(dates, header, day_first=day_first, are_dates=True).values
+        seconds = read_moments(dates, [header], day_first=day_first, are_dates=True).values
         return codes, pd.Series(pd.to_datetime(seconds, unit="s").strftime("%F %T"), dtype="str")
     text = distinct.astype("str").str.strip().str.replace(r"^(\d+)\.0$", r"\1", regex=True)
     return codes, text.mask(text.str.lower().isin(GAPS))
@@ -97,11 +98,16 @@ def _loosely(keys: pd.Index) -> pd.Index:
     return keys.str.lower().str.replace(r"(^|\| )0+(\d)", r"\1\2", regex=True)
 
 
-class Matches(NamedTuple):
-    indices: np.ndarray  # for each row, among the index's keys
-    # Pairs of keys that differ only in case or leading zeros.
-    joined: list[tuple[str, str]]
-    parted: list[tuple[str, str]]
+@dataclass(frozen=True)
+class Spellings:
+    """Pairs of keys that differ only in case or leading zeros."""
+
+    joined: list[tuple[str, str]] = field(default_factory=list)
+    parted: list[tuple[str, str]] = field(default_factory=list)
+
+    def __add__(self, other: "Spellings") -> "Spellings":
+        joined, parted = self.joined + other.joined, self.parted + other.parted
+        return Spellings(list(dict.fromkeys(joined)), list(dict.fromkeys(parted)))
 
     def remarks(self) -> list[str]:
         def pairs(found: list[tuple[str, str]]) -> str:
@@ -126,7 +132,8 @@ class KeyIndex:
         self.parted = _alike(self.keys, self.loose)
         self.is_strict = is_strict or bool(self.parted)
 
-    def find(self, wanted: Keys) -> Matches:
+    def find(self, wanted: Keys) -> tuple[np.ndarray, Spellings]:
+        """For each row, the index of its key among these."""
         distinct = wanted.distinct.astype(object)
         found = self.keys.get_indexer(distinct)
         joined, parted = [], self.parted
@@ -139,7 +146,7 @@ class KeyIndex:
                 parted = pairs
             else:
                 found[missed], joined = near, pairs
-        return Matches(np.append(found, UNMATCHED)[wanted.codes], joined, parted)
+        return np.append(found, UNMATCHED)[wanted.codes], Spellings(joined, parted)
 
 
 def _alike(keys: pd.Index, loose: pd.Index) -> list[tuple[str, str]]:

@@ -1,6 +1,8 @@
 """Telling what the columns of a table in long form are: the step, the channels, and the rest."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
 
 import numpy as np
 import pandas as pd
@@ -71,6 +73,9 @@ def plan_long_form(
         for header in numeric
         if header != step and header not in dropped and (header not in axes or header in kept)
     ]
+    if known := match_headers(channels, settings.earlier_roles):
+        # Whatever feeds the champion must be able to feed its successor.
+        channels = [header for header in channels if header in known or header in kept]
     if not channels:
         raise AssayError(
             f"{sample.name} has no column of numbers that changes within a part, so it holds no "
@@ -78,7 +83,7 @@ def plan_long_form(
         )
     day_first = reading.day_first
     for header in dates[:1]:
-        day_first = read_moments(sample, header, day_first=day_first, are_dates=True).day_first
+        day_first = read_moments(sample, [header], day_first=day_first, are_dates=True).day_first
     form = LongForm(
         keys, step, channels, decimal=min(reader.marks_used, default=None), day_first=day_first
     )
@@ -119,3 +124,12 @@ def in_long_form(curves: Curves, parts: pd.DataFrame, form: LongForm) -> pd.Data
     keys = parts[list(form.keys)].rename(columns=form.keys)
     table = keys.iloc[np.repeat(np.arange(len(parts)), curves.lengths)].reset_index(drop=True)
     return table.assign(**dict(zip(curves.channels, curves.readings, strict=True)))
+
+
+def named_by_file(chunks: Iterable[RawTable], key: str) -> Iterator[RawTable]:
+    """With the name of its file as the key of each chunk that has none."""
+    for chunk in chunks:
+        if not match_headers([key], chunk.cells.columns):
+            stem = PurePosixPath(chunk.name.removesuffix(".gz")).stem
+            chunk = replace(chunk, cells=chunk.cells.assign(**{key: stem}))
+        yield chunk

@@ -70,7 +70,7 @@ def _suggested_roles(parts: PartTables, settings: IngestionSettings) -> dict[str
         count = len(Keys.of(table, [key], link.day_first).distinct)
         # Parts that share one result or one curve must not be parted by a split.
         is_shared = not isinstance(link, Join) or (
-            _supplies_the_target(link, settings) and not link.time
+            _supplies_the_target(link, settings) and not link.times
         )
         if count > MIN_IDS_PER_ROW * len(table.cells):
             roles[key] = ("id", "it is the key")

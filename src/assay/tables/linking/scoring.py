@@ -15,6 +15,7 @@ from assay.tables.linking.describing import Parts, log_of
 from assay.tables.linking.gathering import gather
 from assay.tables.linking.join_reports import describe_join, is_uneventful
 from assay.tables.linking.joins import JoinedTable
+from assay.tables.linking.long_form import named_by_file
 from assay.tables.sources.source import Source
 from assay.tables.sources.stacking import in_large_pieces
 from assay.tables.typing.attachments import Join, LongForm
@@ -72,7 +73,7 @@ class Linker:
             return first
         (table,) = in_large_pieces([each.table for each in pieces], np.inf, first.decimal)
         details = [each.details for each in pieces if each.details is not None]
-        return first._replace(table=table, details=np.vstack(details) if details else None)
+        return pieces[-1]._replace(table=table, details=np.vstack(details) if details else None)
 
     def _open(self, sources: NewSources, at_once: bool) -> NewTables:
         table, form, other = sources.table, self.schema.long_form, self.reading.for_other_tables()
@@ -119,11 +120,9 @@ class Linker:
         return ready
 
     def _joined(self, table: RawTable, joins: list[JoinedTable]) -> Parts:
-        notes = []
         for each in joins:
-            table, counts = each.attach(table)
-            if not is_uneventful(counts):
-                notes.append(describe_join(each.name, each.join, counts, self.duplicates))
+            table = each.attach(table)
+        notes = [describe_join(each) for each in joins if not is_uneventful(each)]
         return Parts(table, decimal=self.reading.decimal, notes=notes)
 
     def _check_joined(self, table: RawTable) -> None:
@@ -142,12 +141,14 @@ class Linker:
         if form and long is None:
             yield self._from_long_form(iter(chunks), form, joins)
             return
+        if form and long and form.is_named_by_file:
+            long = named_by_file(long, *form.keys.values())
         gathered = gather(long, form, self.reading) if form and long else None
         for chunk in chunks:
             parts, curves = self._joined(chunk, joins), None
             if gathered:
-                curves, matches = gathered.curves_of(parts.table)
-                notes = [*parts.notes, *gathered.parts.notes, *matches.remarks()]
+                curves, spellings = gathered.curves_of(parts.table)
+                notes = [*parts.notes, *gathered.parts.notes, *spellings.remarks()]
                 parts = parts._replace(notes=notes)
             yield parts, curves
 
@@ -164,7 +165,7 @@ class Linker:
         if len(match_headers(form.keys, first.cells.columns)) == len(form.keys):
             form = replace(form, keys={name: name for name in form.keys})
         of_the_part = [column.name for column in self.schema.columns]
-        of_the_part += [name for each in joins for name in (*each.join.keys, *each.join.time)]
+        of_the_part += [name for each in joins for name in each.join.own_links]
         target = self.schema.target.name
         gathered = gather(chain([first], chunks), form, self.reading, of_the_part, target)
         cells = gathered.parts.cells.rename(columns={own: name for name, own in form.keys.items()})
@@ -198,6 +199,6 @@ def _share_present(join: Join, table: RawTable, used: list[str]) -> float:
     headers = [own for name, own in join.columns.items() if name in used]
     headers = headers or list(join.columns.values())
     present = len(match_headers(headers, table.cells.columns))
-    linking = [*join.keys.values(), *join.time.values()]
+    linking = join.joined_links
     linked = len(match_headers(linking, table.cells.columns))
     return (present + linked) / (len(headers) + len(linking)) if present else 0

@@ -16,7 +16,7 @@ from assay.tables.linking.join_plans import plan_join
 from assay.tables.linking.join_reports import describe_join, is_uneventful
 from assay.tables.linking.joins import JoinedTable
 from assay.tables.linking.keys import no_key, shared_keys
-from assay.tables.linking.long_form import plan_long_form
+from assay.tables.linking.long_form import named_by_file, plan_long_form
 from assay.tables.sources.stacking import in_large_pieces
 from assay.tables.typing.attachments import Join, LongForm
 from assay.text.names import find_column, match_headers
@@ -104,33 +104,33 @@ def with_joins(
     for other in others:
         join = plan_join(parts.table, other, settings)
         ready = JoinedTable(join, other, reading, settings.duplicates, settings.target)
-        table, counts = ready.attach(parts.table)
-        words = describe_join(other.name, join, counts, settings.duplicates)
+        table = ready.attach(parts.table)
+        words, counts = describe_join(ready), ready.counts
         if not counts.matched:
             remedy = "Check the times, or raise --within."
-            if not join.time:
+            if not join.times:
                 remedy = f"Its keys are like {quoted(ready.keys.distinct[:3])}: check --on."
             raise AssayError(f"{words} {remedy}")
         join = replace(
             ready.join,
-            is_strict=bool(counts.matches.parted),
+            is_strict=bool(counts.spellings.parted),
             usually_matches=counts.matched >= USUALLY * counts.rows,
         )
         finding = Finding(
             "join",
             " ".join([words, *other.notes]),
             list(join.keys),
-            severity="note" if is_uneventful(counts) else "warning",
+            severity="note" if is_uneventful(ready) else "warning",
         )
         parts = replace(
             parts,
             table=table,
-            test=parts.test and ready.attach(parts.test).table,
+            test=parts.test and ready.attach(parts.test),
             joins=[*parts.joins, join],
             attached=parts.attached | {other.name: other.digest},
             findings=[*parts.findings, finding],
         )
-    if settings.within and not any(join.time for join in parts.joins):
+    if settings.within and not any(join.times for join in parts.joins):
         raise AssayError(
             "--within joins a log by time, and no --join table is one. Name the time with --on, or "
             "leave out --within."
@@ -141,12 +141,13 @@ def with_joins(
 def with_curves(
     parts: PartTables, long: LongTable, reading: ReadingSettings, settings: IngestionSettings
 ) -> PartTables:
+    long, is_named_by_file = _with_file_names(long, parts.table, settings.join_on)
     sample, chunks = long.sampled(reading.decimal)
     if not (keys := shared_keys(settings.join_on, parts.table, sample)):
         raise no_key(parts.table, sample)
     plan = plan_long_form(sample, keys, reading, settings)
     gathered = gather(chunks, plan.form, reading)
-    curves, matches = gathered.curves_of(parts.table)
+    curves, spellings = gathered.curves_of(parts.table)
     lacking = int(np.count_nonzero(curves.lengths == 0))
     if lacking == len(curves.lengths):
         ours = parts.table.cells[list(keys)].iloc[:3, 0]
@@ -159,21 +160,33 @@ def with_curves(
             long.name
         ),
         f"{len(curves.lengths) - lacking:,} of {counted(len(curves.lengths), 'row')} have one.",
-        *matches.remarks(),
+        *spellings.remarks(),
         *gathered.parts.notes,
     ]
     if parts.test:
         curves = curves.followed_by(gathered.curves_of(parts.test)[0])
-    is_odd = lacking or matches.joined or matches.parted
+    is_odd = lacking or spellings.joined or spellings.parted
     finding = Finding("curves", " ".join(sentences), severity="warning" if is_odd else "note")
     return replace(
         parts,
-        long_form=replace(plan.form, is_strict=bool(matches.parted)),
+        long_form=replace(
+            plan.form, is_strict=bool(spellings.parted), is_named_by_file=is_named_by_file
+        ),
         curves=curves,
         attached=parts.attached | {long.name: long.digest},
         findings=[*parts.findings, finding],
         reading_columns=sample.cells.columns.tolist(),
     )
+
+
+def _with_file_names(long: LongTable, parts: RawTable, on: list[str]) -> tuple[LongTable, bool]:
+    """A folder's files that hold no key are taken to be named after the first column of --on."""
+    chunks = iter(long.chunks)
+    first = next(chunks)
+    chunks = chain([first], chunks)
+    if not on or first.name == long.name or shared_keys(on, parts, first):
+        return replace(long, chunks=chunks), False
+    return replace(long, chunks=named_by_file(chunks, on[0].rpartition("=")[2])), True
 
 
 def _not_in(table: RawTable, headers: list[str]) -> list[str]:

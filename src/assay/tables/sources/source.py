@@ -56,19 +56,26 @@ class Source:
             raise AssayError(f"--query needs a database, and {self.name} is none. Leave it out.")
         if part:
             settings = settings.model_copy(update={"sheet": part})
+        first = None
+        for chunk in self._file_chunks(settings, columns, whole):
+            first = first or chunk
+            if not columns or len(match_headers(columns, chunk.cells.columns)) < len(columns):
+                _check_alike(chunk, first, self.name)
+            yield chunk
+
+    def _file_chunks(
+        self, settings: ReadingSettings, columns: Sequence[str], whole: bool
+    ) -> Iterator[RawTable]:
         with self._storage() as (storage, path):
-            paths, notes = self._files(storage, path)
-            root, first = listing.root_of(storage, path), None
+            paths, root, notes = self._files(storage, path)
             for each in paths:
-                name = str(PurePosixPath(*PurePosixPath(each).parts[len(root.parts) :]))
+                name, values = without_credentials(each), listing.partitions(each, root, columns)
                 with storage.open(each, "rb") as file:
-                    for chunk in read_chunks(
-                        file, name or self.name, settings, columns, whole=whole
-                    ):
-                        _check_alike(chunk, first := first or chunk, self.name)
-                        chunk = _with_partitions(chunk, listing.partitions(each, root, columns))
-                        own = [f"{name}: {note}" for note in chunk.notes]
-                        yield replace(chunk, notes=notes + own) if notes else chunk
+                    for chunk in read_chunks(file, name, settings, columns, whole=whole):
+                        if notes:
+                            own = [f"{chunk.name}: {note}" for note in chunk.notes]
+                            chunk = replace(chunk, notes=notes + own)
+                        yield _with_partitions(chunk, values)
 
     def digest(self, as_read: RawTable | None = None) -> str:
         """Of a file's bytes, of those of several with their partitions, or of a query's rows."""
@@ -79,8 +86,8 @@ class Source:
                 digest.update(rows.to_numpy().tobytes())
             return digest.hexdigest()
         with self._storage() as (storage, path):
-            root = listing.root_of(storage, path)
-            for each in self._files(storage, path)[0]:
+            paths, root, _ = self._files(storage, path)
+            for each in paths:
                 if partitions := listing.partitions(each, root, wanted=()):
                     digest.update(repr(partitions).encode())
                 with storage.open(each, "rb") as file:
@@ -98,11 +105,11 @@ class Source:
     def _place(self) -> str:
         return place_and_part(self.location)[0]
 
-    def _files(self, storage: Any, path: str) -> tuple[list[str], list[str]]:
-        """The files, and for several of them a note on what was read."""
-        is_one_file = storage.isfile(path) or not (is_a_glob(path) or storage.isdir(path))
-        if is_one_file or self.location.startswith("http"):
-            return [path], []
+    def _files(self, storage: Any, path: str) -> tuple[list[str], PurePosixPath, list[str]]:
+        """The files, the folder that holds them, and a note on what was read if they are many."""
+        is_served = self.location.startswith(("http://", "https://"))
+        if is_served or storage.isfile(path) or not (is_a_glob(path) or storage.isdir(path)):
+            return [path], PurePosixPath(path).parent, []
         tables, others = listing.list_files(storage, path)
         tables = [each for each in tables if Path(each) != Path(self.output or "")]
         if not tables:
@@ -112,7 +119,7 @@ class Source:
         note = f"Read {len(tables):,} file(s) in order of name"
         if others:
             note += f", but not {quoted((PurePosixPath(each).name for each in others), most=3)}"
-        return tables, [f"{note}."]
+        return tables, listing.root_of(storage, path), [f"{note}."]
 
     @contextmanager
     def _storage(self) -> Iterator[tuple[Any, str]]:

@@ -1,9 +1,20 @@
 """How other tables were attached to the rows in training, so that scoring can do the same."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from assay.storage import stored
+
+
+@stored("JoinTimes")
+@dataclass(frozen=True)
+class JoinTimes:
+    """Each side's time column, with its clock if that stands apart."""
+
+    own: list[str]
+    joined: list[str]
+    are_dates: bool
+    within: float  # seconds for dates, and otherwise the column's own unit
 
 
 @stored("Join")
@@ -14,22 +25,27 @@ class Join:
     table: str
     keys: dict[str, str]
     columns: dict[str, str]
-    # For a join by time: the two time columns, and the greatest age of a match.
-    time: dict[str, str]
-    within: float | None = None
+    times: JoinTimes | None = None
     # Whether the training tables told 007 from 7, or A1 from a1.
     is_strict: bool = False
     usually_matches: bool = True
     decimal: str | None = None
     day_first: bool | None = None
 
+    @property
+    def own_links(self) -> list[str]:
+        return [*self.keys, *(self.times.own if self.times else [])]
+
+    @property
+    def joined_links(self) -> list[str]:
+        return [*self.keys.values(), *(self.times.joined if self.times else [])]
+
     def contract(self, needed: list[str]) -> dict[str, Any]:
         columns = [name for name in self.columns if name in needed]
         return {
             "table": self.table,
             "on": list(self.keys),
-            "time": next(iter(self.time), None),
-            "within": self.within,
+            "by_time": asdict(self.times) if self.times else None,
             "columns": columns,
             "needed_for_scoring": bool(columns),
         }
@@ -43,6 +59,7 @@ class LongForm:
     keys: dict[str, str]
     step: str | None
     channels: list[str]
+    is_named_by_file: bool = False  # whether each part had a file, whose name was its key
     is_strict: bool = False
     decimal: str | None = None
     day_first: bool | None = None

@@ -74,7 +74,7 @@ class Features:
 def drivers(schema: Schema) -> list[Driver]:
     """Each feature by itself, except that a channel is one, and so is a column's history."""
     curves, history = schema.curves, schema.history
-    channel_of = {each.name: each.channel for each in curves.overview_features} if curves else {}
+    channel_of = curves.channel_of if curves else {}
     found: dict[str, Driver] = {}
     place = count()
 

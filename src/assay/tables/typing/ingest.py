@@ -15,7 +15,7 @@ from assay.tables.typing.dates import read_times_of_day
 from assay.tables.typing.derived import derive
 from assay.tables.typing.moments import is_its_clock
 from assay.tables.typing.roles import Decision, earlier_roles, infer_roles, named_roles
-from assay.tables.typing.schema import AS_ASKED, AS_BEFORE, Column, Kind, Role, Schema
+from assay.tables.typing.schema import AS_ASKED, AS_BEFORE, CLOCK_OF, Column, Kind, Role, Schema
 from assay.tables.typing.targets import Target, define_target, target_kind
 from assay.tables.typing.typed_table import TypedTable
 from assay.text.names import find_column, label_key, match_headers
@@ -51,7 +51,7 @@ def ingest(
     typed = converter.typed_columns(kinds)
     for name, date in clocks.items():
         typed[date] = typed[date].dt.normalize() + read_times_of_day(converter.cells(name))
-        decided[name] = ("unusable", f'it is the clock of "{date}"')
+        decided[name] = ("unusable", CLOCK_OF.format(date))
     own_rows = {name: values.iloc[: len(table.cells)] for name, values in typed.items()}
     target = define_target(target_name, typed, kinds[target_name], table, settings)
 

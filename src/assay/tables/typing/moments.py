@@ -24,8 +24,7 @@ _ZONE = re.compile(r":\d\d(\.\d+)?\s?(Z|UTC|[+-]\d\d(:?\d\d)?)\s*$")
 
 class Moments(NamedTuple):
     values: np.ndarray
-    are_dates: bool
-    day_first: bool | None = None
+    day_first: bool | None
 
 
 def date_columns(table: RawTable) -> list[str]:
@@ -38,28 +37,22 @@ def is_its_clock(dates: pd.Series, following: pd.Series) -> bool:
     return not is_number and looks_like_times_of_day(following) and not has_times_of_day(dates)
 
 
-def clock_of(table: RawTable, header: str) -> str | None:
+def with_its_clock(table: RawTable, header: str) -> list[str]:
     following = dict(pairwise(table.cells.columns)).get(header)
-    is_clock = following and is_its_clock(table.cells[header], table.cells[following])
-    return following if is_clock else None
+    has_clock = following and is_its_clock(table.cells[header], table.cells[following])
+    return [header, following] if following and has_clock else [header]
 
 
 def read_moments(
-    table: RawTable,
-    header: str,
-    *,
-    day_first: bool | None = None,
-    are_dates: bool | None = None,
-    clock: str | None = None,
+    table: RawTable, headers: list[str], *, are_dates: bool, day_first: bool | None = None
 ) -> Moments:
-    """`are_dates` is told from the cells, unless training has settled it."""
+    """`headers` are the time's and, if it has one, its clock's."""
+    header, *clocks = headers
     cells = table.cells[header]
-    if are_dates is None:
-        are_dates = infer_kind(header, cells) == "date"
     if are_dates:
         day_first = is_day_first(cells, header, table.name, day_first)
         dates = read_dates(cells, day_first)
-        if clock:
+        for clock in clocks:
             dates = dates.dt.normalize() + read_times_of_day(table.cells[clock])
         values = (dates - pd.Timestamp(0)).dt.total_seconds().to_numpy()
     else:
@@ -67,9 +60,9 @@ def read_moments(
     if np.isnan(values).all() and (filled := cells[cells.notna() & (cells != "")]).size:
         raise AssayError(
             f'"{header}" of {table.name} should order the rows, but holds "{filled.iloc[0]}". '
-            f"Give {'dates' if are_dates else 'dates or numbers'} there."
+            f"Give {'dates' if are_dates else 'numbers'} there."
         )
-    return Moments(values, are_dates, day_first)
+    return Moments(values, day_first)
 
 
 def names_its_zone(cells: pd.Series) -> bool:

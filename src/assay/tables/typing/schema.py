@@ -31,6 +31,7 @@ UNSEEN = -1.0
 AS_ASKED = "as asked"  # the reason for a role that the user gave
 AS_BEFORE = "as before"  # and for one that a retraining took over
 FROM_CURVES = "from the curves"
+CLOCK_OF = 'it is the clock of "{}"'
 
 
 @stored("Column")
@@ -165,7 +166,8 @@ class Schema:
     def needed(self) -> list[str]:
         """The columns that scoring cannot do without, from whichever table they come."""
         keys = list(self.long_form.keys) if self.long_form else []
-        order = [self.history.unit, self.history.time] if self.history else []
+        history = self.history
+        order = [history.unit, history.time, history.clock] if history else []
         return list(dict.fromkeys([*self.input_names, *keys, *filter(None, order)]))
 
     def contract(self) -> dict[str, Any]:
