@@ -12,7 +12,7 @@ from scipy.signal import lfilter
 from assay.signals.curve_features import CurveFeatures
 from assay.signals.curves import Curves
 from assay.tables.formats.layout import RawTable
-from assay.tables.linking.training import PartTables, with_joins
+from assay.tables.linking.training import PartTables, attach_joins
 from benchmarks.in_memory import settings
 from benchmarks.processes import ASSAY, measured
 
@@ -61,7 +61,7 @@ def joins(rows: int, folder: Path) -> None:
         ("time", {"at": at, "flow": values}, {"within": "1min"}),
     ]:
         given, start = settings(**flags), time.perf_counter()
-        with_joins(parts, [RawTable(pd.DataFrame(other))], given.reading, given.ingestion)
+        attach_joins(parts, [RawTable(pd.DataFrame(other))], given.reading, given.ingestion)
         print(f"{f'join by {how}, {rows:,} rows':50}{time.perf_counter() - start:8.1f} s")
 
 

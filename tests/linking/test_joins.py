@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 
 from assay.errors import AssayError
 from assay.tables.formats.layout import RawTable
+from assay.tables.linking.joins import JoinedTable
 from assay.tables.linking.roles import type_parts
-from assay.tables.linking.training import PartTables, with_joins
+from assay.tables.linking.training import PartTables, attach_joins
 from benchmarks.in_memory import settings
 from tests.helpers import inspections
 
@@ -16,7 +17,7 @@ def linked(parts, *others, params=None, delimiter=None, **flags):
     given = settings(params, **{"target": "result"} | flags)
     others = [RawTable(pd.DataFrame(each), "lab.csv", delimiter) for each in others]
     parts = PartTables(RawTable(pd.DataFrame(parts), "parts.csv"), None)
-    return with_joins(parts, others, given.reading, given.ingestion), given
+    return attach_joins(parts, others, given.reading, given.ingestion), given
 
 
 def joined(*tables, **options):
@@ -114,3 +115,32 @@ def test_the_targets_table_gives_no_features_and_rows_that_share_a_result_stay_t
     schema = type_parts(parts, given.reading, given.ingestion).schema
     roles = {name: schema.column(name).role for name in ("sample", "hardness", "carbon")}
     assert roles == {"sample": "group", "hardness": "unusable", "carbon": "feature"}
+
+
+def test_a_result_under_two_keys_makes_groups_and_what_it_looks_up_is_no_feature():
+    rows = inspections(90, kind="plain").assign(press=np.arange(90) % 5, mould=np.arange(90) % 6)
+    lab = rows[["press", "mould", "result"]][:30].assign(grade=list("ABC") * 10)
+    prices = {"grade": list("ABC"), "price": [1.5, 2.5, 4.5]}
+    parts, given = linked(rows.drop(columns="result"), lab, prices, on=["press", "mould", "grade"])
+    typed = type_parts(parts, given.reading, given.ingestion)
+    assert typed.rows[typed.schema.name_of("group")].nunique() == 30
+    assert typed.schema.column("price").role == "unusable"
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        ["13-14-34", "10-11-12", "14-13-34"],
+        ["01/02/2026", "13/02/2026", "02/01/2026"],
+        [f"2026-01-13 10:00:00.{milliseconds}" for milliseconds in (100, 500, 900)],
+    ],
+)
+def test_a_key_that_looks_like_a_date_finds_its_own_row_alone_too(keys):
+    lab = pd.DataFrame({"key": keys, "value": [0, 1, 2]})
+    parts, given = linked({"key": keys}, lab)
+    assert parts.table.cells["value"].tolist() == [0, 1, 2]
+    for value, key in enumerate(keys):
+        table = JoinedTable(
+            parts.joins[0], RawTable(lab[value : value + 1]), given.reading, "agree", None
+        )
+        assert table.attach(RawTable(pd.DataFrame({"key": [key]}))).cells["value"][0] == value

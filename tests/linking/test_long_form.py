@@ -82,6 +82,26 @@ def test_a_file_for_each_part_is_named_after_its_key(tmp_path):
     given, source = settings(on="screw"), Source(str(tmp_path))
     parts = training.PartTables(RawTable(pd.DataFrame({"screw": ["c", "x", "a"]})), None)
     long = LongTable(source.name, source.chunks(given.reading))
-    curves = training.with_curves(parts, long, given.reading, given.ingestion).curves
+    curves = training.attach_curves(parts, long, given.reading, given.ingestion).curves
     assert curves.lengths.tolist() == [20, 0, 20]
     np.testing.assert_array_equal(curves.readings[1, :20], LONG["torque"][40:].astype("float32"))
+
+
+@pytest.mark.parametrize("name", ["T_mould", "sample_temp", "frequency"])
+def test_a_sensor_that_is_named_like_a_step_stays_a_channel(name):
+    form = parts_of(LONG.rename(columns={"torque": name})).long_form
+    assert (form.step, form.channels) == (None, ["angle", name])
+
+
+@pytest.mark.parametrize(
+    ("duplicates", "change", "expected"), [("agree", 0, 0), ("agree", 9, None), ("last", 9, 9)]
+)
+def test_a_second_curve_of_a_part_is_never_mixed_into_the_first(duplicates, change, expected):
+    rows = LONG.assign(step=STEPS)
+    again = rows[:20].assign(torque=rows["torque"] + change)
+    parts = parts_of(pd.concat([rows, again]), params={"ingestion.duplicates": duplicates})
+    assert "1 part had the same steps twice" in parts.table.notes[0]
+    torque = parts.curves.take(np.array([0])).readings[1]
+    np.testing.assert_allclose(
+        torque, [] if expected is None else rows["torque"][:20] + expected, rtol=1e-6
+    )

@@ -11,13 +11,15 @@ from hypothesis import strategies as st
 from assay.errors import AssayError
 from assay.tables.sources.source import Source
 from assay.tables.typing.ingest import ingest
+from assay.text.locations import without_login
 from benchmarks.in_memory import settings as parameters
 from tests.helpers import inspections, typed_from_frame
 
 ROWS = inspections(120).assign(weight=lambda rows: (1500 + 400 * rows["sensor_0"]).round(1))
 WRITERS = {
     "csv": lambda rows, path: rows.to_csv(path, index=False),
-    "txt": lambda rows, path: rows.to_csv(path, index=False, sep=";", decimal=","),
+    "de.csv": lambda rows, path: rows.to_csv(path, index=False, sep=";", decimal=","),
+    "ch.csv": lambda rows, path: rows.to_csv(path, index=False, sep=";"),
     "csv.gz": lambda rows, path: (
         rows.iloc[:, ::-1].rename(columns=str.upper).to_csv(path, index=False)
     ),
@@ -42,10 +44,10 @@ def assert_like_one_file(table, rows=ROWS):
 @settings(max_examples=8)
 @given(st.dictionaries(st.integers(1, 119), st.sampled_from(list(WRITERS)), min_size=1, max_size=4))
 def test_a_folder_of_any_files_is_typed_as_its_rows_in_one_file(tmp_path_factory, cuts):
-    folder, suffixes = tmp_path_factory.mktemp("days"), {0: "csv"} | cuts
+    folder, suffixes = tmp_path_factory.mktemp("days"), {0: "ch.csv"} | cuts
     for start, end in pairwise([*sorted(suffixes), 120]):
         WRITERS[suffixes[start]](ROWS[start:end], folder / f"day {start}.{suffixes[start]}")
-    for litter in ("~$day 0.xlsx", ".DS_Store", "_SUCCESS", "photo.jpg"):
+    for litter in ("~$day 0.xlsx", ".DS_Store", "_SUCCESS", "photo.jpg", "README.txt"):
         (folder / litter).write_bytes(b"\0\1")
     assert_like_one_file(typed(folder))
 
@@ -93,3 +95,19 @@ def test_sqlite_is_queried_and_never_written_to(tmp_path):
     ]:
         with pytest.raises(AssayError, match=message):
             typed(path, query)
+
+
+@pytest.mark.parametrize(
+    ("location", "expected"),
+    [
+        (
+            "postgresql://me:12/odd pw@x@host/db?sslmode=require#lab",
+            "postgresql://host/db?sslmode=require#lab",
+        ),
+        ("postgresql://host/db?user=me&password=a@b#lab", "postgresql://host/db#lab"),
+        ("https://host/parts.csv?token=secret", "https://host/parts.csv"),
+        ("s3://plant/line_?.csv", "s3://plant/line_?.csv"),
+    ],
+)
+def test_a_location_is_written_down_whole_but_for_its_login(location, expected):
+    assert without_login(location) == expected

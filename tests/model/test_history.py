@@ -97,3 +97,11 @@ def test_without_the_flag_a_finding_says_whether_history_would_pay():
     advice = messages(trained(oven_log(), history=None, unit=None))["history_would_pay"]
     assert "--history" in advice
     assert "history_would_pay" not in messages(trained(oven_log(delay=0), history=None, unit=None))
+
+
+def test_a_model_without_history_does_not_replace_a_better_champion_that_has_it(result):
+    for split in ("time", "stratified"):
+        plain = trained(oven_log(400, 1), history=None, unit=None, split=split, champion=result)
+        comparison = plain.holdout.comparison
+        assert comparison.obstacle or comparison.theirs["rmse"] < 0.45
+        assert not plain.verdict.passed

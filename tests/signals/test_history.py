@@ -69,3 +69,9 @@ def test_the_order_of_the_file_does_not_matter_and_windows_are_those_of_pandas()
         "earlier rows": pd.Series(np.arange(100).clip(max=11)),
     }.items():
         np.testing.assert_allclose(feature(name, log), expected[order], atol=1e-6, err_msg=name)
+
+
+def test_a_file_with_its_newest_row_first_gives_the_same_features():
+    log = random_log(0)
+    backwards = Log.of(log.units[::-1], log.moments[::-1], log.values[::-1])
+    np.testing.assert_array_equal(HISTORY(backwards)[::-1], HISTORY(log))

@@ -10,13 +10,14 @@ from kedro.io import AbstractDataset
 from kedro_datasets._typing import TablePreview
 
 from assay.datasets.files import table_preview
-from assay.errors import AssayError, without_credentials
+from assay.errors import AssayError
 from assay.parameters.sections import ReadingSettings
 from assay.tables.formats.layout import RawTable
 from assay.tables.formats.writing import write_table
 from assay.tables.linking.scoring import NewSources
 from assay.tables.linking.training import LongTable
 from assay.tables.sources.source import Source
+from assay.text.locations import without_login
 
 
 class UserFiles(AbstractDataset):
@@ -34,7 +35,7 @@ class UserFiles(AbstractDataset):
         return bool(self.sources) and all(source.exists() for source in self.sources)
 
     def _describe(self) -> dict[str, Any]:
-        places = [without_credentials(source.location) for source in self.sources]
+        places = [without_login(source.location) for source in self.sources]
         return {"filepath": ", ".join(places)}
 
 

@@ -15,7 +15,7 @@ from assay.model.shifts import unit_change
 from assay.statistics.bootstrap import Bootstrap, Interval, Predictions
 from assay.storage import stored
 from assay.tables.checks.review import DataReview
-from assay.tables.linking.describing import as_seen_by
+from assay.tables.linking.context import as_seen_by, has_fair_history
 from assay.tables.splitting.subsets import Subset
 from assay.tables.typing.features import Features
 from assay.text.names import match_headers
@@ -77,6 +77,8 @@ def compare_with_champion(
         features = as_seen_by(rival.schema, table)
     except AssayError:
         return replace(comparison, obstacle=f"it needs columns that {table.name} lacks")
+    if not has_fair_history(features, table, is_ordered=test.ordered).any():
+        return replace(comparison, obstacle="it needs earlier rows, which --history would keep")
 
     def meet(version: Model) -> Meeting:
         return _meeting(version, rival.threshold, features, test, ours, data.groups_cross)
@@ -117,7 +119,8 @@ def _meeting(
         return Meeting(test, ours, theirs, same_scores=True, is_enough=True)
     rows, group = test.table.rows, rival.schema.name_of("group")
     header = match_headers([group], rows.columns).get(group) if group and not groups_cross else None
-    new = np.flatnonzero(~rival.fingerprint.learned_from(x, rows, header))
+    is_fair = has_fair_history(features, test.table, is_ordered=test.ordered)
+    new = np.flatnonzero(~rival.fingerprint.learned_from(x, rows, header) & is_fair)
     is_enough = len(new) >= min(MIN_ROWS, len(x)) and len(np.unique(test.table.y[new])) > 1
     return Meeting(test.take(new), ours.take(new), theirs.take(new), False, is_enough)
 

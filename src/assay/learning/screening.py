@@ -7,7 +7,7 @@ from assay.learning.families.boosting import lightgbm_basics
 from assay.learning.pairs import all_pairs, pair_values
 from assay.learning.shape import Inputs
 from assay.learning.training_data import TrainingData
-from assay.tables.typing.features import correlations
+from assay.tables.correlations import correlations
 from assay.tasks.base import Task
 
 SAMPLE_ROWS = 4000

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from assay.errors import AssayError, without_credentials
+from assay.errors import AssayError
+from assay.text.locations import without_login
 
 Tree = dict[str, Any]
 
@@ -47,4 +48,4 @@ def without_logins(value: Any) -> Any:
         return {key: without_logins(entry) for key, entry in value.items()}
     if isinstance(value, list):
         return [without_logins(entry) for entry in value]
-    return without_credentials(value) if isinstance(value, str) else value
+    return without_login(value) if isinstance(value, str) else value

@@ -13,6 +13,7 @@ from assay.storage import stored
 Kind = Literal["lag", "change", "mean", "spread", "trend", "departure", "since start"]
 
 START_ROWS = 32  # a unit's first rows, whose mean stands for its start
+IN_ORDER = 0.8  # a log's direction, from which its ties are taken to be in order too
 EARLIER_ROWS, AGE = "earlier rows", "rows since the start"
 WORDS: dict[Kind, str] = {
     "lag": "{} earlier",
@@ -26,16 +27,26 @@ WORDS: dict[Kind, str] = {
 
 
 class Log(NamedTuple):
-    """Rows in any order. Those of one moment keep theirs."""
+    """Rows in any order. Those of one moment go by `ties`, and then keep theirs."""
 
     units: np.ndarray
     moments: np.ndarray  # NaN for a row without a time, which stands alone
     values: np.ndarray
+    ties: np.ndarray
     skipped: np.ndarray  # rows of its run just before each row, which the log leaves out
 
     @classmethod
     def of(cls, units: np.ndarray, moments: np.ndarray, values: np.ndarray) -> "Log":
-        return cls(units, moments, values, np.zeros(len(units), int))
+        """In a file that has its newest row first, the rows of one moment run backwards too."""
+        none = np.zeros(len(units), int)
+        log = cls(units, moments, values, ties=none, skipped=none)
+        return log._replace(ties=-np.arange(len(units))) if log.direction < -IN_ORDER else log
+
+    @property
+    def direction(self) -> float:
+        """From 1 if each unit's rows go forward in time, to -1 if they go back."""
+        steps = np.sign(pd.Series(self.moments).groupby(self.units).diff())
+        return float(steps.sum() / steps.abs().sum()) if steps.abs().sum() else 1
 
     def take(self, indices: np.ndarray) -> "Log":
         return Log(*(each[indices] for each in self))
@@ -54,7 +65,7 @@ class Runs(NamedTuple):
     @classmethod
     def of(cls, log: Log, longest_step: float) -> "Runs":
         units = pd.factorize(log.units)[0]
-        order = np.lexsort([log.moments, units])
+        order = np.lexsort([log.ties, log.moments, units])
         is_soon = np.diff(log.moments[order], prepend=np.nan) <= longest_step
         goes_on = (np.diff(units[order], prepend=-1) == 0) & (is_soon | (log.skipped[order] > 0))
         places, skipped = np.arange(len(order)), np.cumsum(log.skipped[order])

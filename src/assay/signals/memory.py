@@ -32,4 +32,5 @@ class Memory:
         is_recent = by_unit.cumcount(ascending=False).to_numpy() < self.history.rows_needed
         is_kept = is_latest_run & (is_recent | (runs.age < START_ROWS))
         skipped = np.diff(runs.full_age[is_kept], prepend=-1) - 1
-        return log.take(runs.order[is_kept])._replace(skipped=skipped.clip(0))
+        before_all = np.full(len(skipped), np.iinfo(int).min)
+        return log.take(runs.order[is_kept])._replace(ties=before_all, skipped=skipped.clip(0))

@@ -22,9 +22,10 @@ EQUIPMENT_WORDS = {
 DATE_WORDS = {"date", "datum", "timestamp", "datetime"}
 CLOCK_WORDS = DATE_WORDS | {"time", "epoch", "unix", "ts"}
 STEP_WORDS = {
-    *("step", "time", "t", "index", "sample", "reading", "point", "tick", "elapsed"),
+    *("step", "time", "timestamp", "t", "index", "sample", "reading", "point", "tick", "elapsed"),
     *("wavelength", "wavenumber", "frequency"),
 }
+STEP_UNITS = {"s", "sec", "seconds", "ms", "us", "µs", "min", "h", "nm", "cm", "hz", "khz"}
 COUNTER_WORDS = {"counter", "uptime", "odometer", "timestamp"}
 CLASS_WORDS = {"class", "label", "fault", "type", "category", "code", "mode", "state", "grade"}
 COUNT_WORDS = {"count", "counts", "qty", "quantity", "total", "n"}
@@ -59,8 +60,8 @@ def names_a_row(name: str) -> bool:
 
 
 def names_a_step(name: str) -> bool:
-    """Of a curve, such as "time_ms" or "wavelength [nm]"."""
-    return bool(set(words(name)[:1]) & STEP_WORDS)
+    """Of a curve, such as "time_ms" or "wavelength [nm]", and unlike "sample_temp"."""
+    return mentions(name, STEP_WORDS) and set(stem(name)) <= STEP_WORDS | STEP_UNITS
 
 
 def names_a_counter(name: str) -> bool:

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from assay.errors import AssayError
+from assay.errors import AssayError, without_credentials
 
 _WILDCARD = re.compile(r"[*?\[]")
 _SQLITE = "sqlite:///"
@@ -34,3 +34,15 @@ def absolute(location: str) -> str:
     elif scheme or not is_a_glob(place):
         raise AssayError(f"There is no file {place}. Check the path.")
     return f"{scheme}{path.absolute()}" + (f"#{part}" if part else "")
+
+
+def without_login(text: str) -> str:
+    """A location as it may be written down. Any other text loses the logins of the URLs in it."""
+    scheme, _, rest = text.partition("://")
+    if scheme == "s3" and not set(rest) & set("@="):
+        return text  # a question mark in it is a glob's
+    if not re.fullmatch(r"postgres(ql)?(\+\w+)?", scheme):
+        return without_credentials(text)
+    # A password may hold any character. The other options, such as sslmode, must stay.
+    rest = re.sub(r"(?<=[?&])\w*(password|user)=[^&#]*&?", "", rest).rpartition("@")[2]
+    return f"{scheme}://" + re.sub("[?&](?=#|$)", "", rest)

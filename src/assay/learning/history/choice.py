@@ -9,7 +9,8 @@ from assay.errors import AssayError
 from assay.learning.history.delays import find_delays
 from assay.learning.history.probe import errors_with
 from assay.learning.history.sample import LogSample, longest_step
-from assay.signals.history import START_ROWS, HistoryFeatures, Log, Runs, Term
+from assay.signals.history import IN_ORDER, START_ROWS, HistoryFeatures, Log, Runs, Term
+from assay.tables.correlations import correlations
 from assay.tables.linking.describing import whole_log
 from assay.tables.splitting.subsets import Subset
 from assay.tables.typing.schema import CLOCK_OF
@@ -23,7 +24,7 @@ MIN_RUNS = 8  # with fewer, the change since the start only tells the time
 WORTH_IT = 0.98  # more history must leave at most this share of the error
 WORTH_MANY_MORE = 0.93  # networks and kernels lose more to idle features than the probe does
 PAYS = 0.95  # of the error without any
-MANY_SHORT, RARE = 0.1, 0.01  # shares of the rows
+MANY_SHORT, RARE, MANY_TIES = 0.1, 0.01, 0.2  # shares of the rows
 
 
 def movements(span: int) -> list[Term]:
@@ -38,7 +39,7 @@ def movements(span: int) -> list[Term]:
 
 def levels(span: int) -> list[Term]:
     lags = [Term("lag", rows) for rows in (1, 2, 3, 4, 6, 8) if rows <= span]
-    return lags + [Term("mean", each) for each in (4, 16, 64, 256) if each <= span]
+    return lags + [Term("mean", each) for each in SPANS if each <= span]
 
 
 def at_delays(delays: np.ndarray) -> list[Term]:
@@ -74,10 +75,9 @@ def most_telling(sample: LogSample, most: int) -> np.ndarray:
     if count <= most:
         return np.arange(count)
     rows = sample.folds[0].train
-    values = pd.DataFrame(sample.log.values[rows])
-    at_once = pd.concat([values.corrwith(pd.Series(y)) for y in sample.targets[rows].T], axis=1)
+    at_once = np.abs(correlations(sample.log.values[rows], sample.targets[rows])).max(axis=1)
     # A slow drift leaves no mark on the steps from row to row.
-    by_levels = at_once.abs().max(axis=1).fillna(0).rank()
+    by_levels = pd.Series(at_once).rank()
     by_steps = pd.Series(find_delays(sample, rows).evidence).rank()
     return np.sort(np.argsort(-np.maximum(by_levels, by_steps + 0.5).to_numpy())[:most])
 
@@ -90,11 +90,7 @@ def choose_history(typed: TypedTable, train: Subset, unit: str | None) -> Histor
     own = log.take(np.arange(typed.first_test_row or len(typed.rows)))
     step = longest_step(own)
     runs = Runs.of(own, step)
-    if np.mean(runs.age > 0) < 0.5:
-        raise AssayError(
-            f"Most rows of {typed.name} have no earlier row in their unit, so there is no history. "
-            "Check --unit and --time."
-        )
+    _check_has_an_order(own, runs, typed.name)
     sample = LogSample.of(log, train, step, SAMPLE_ROWS)
     chosen = most_telling(
         sample, int(np.clip(MAX_CELLS // len(log.units), MIN_COLUMNS, MAX_COLUMNS))
@@ -117,6 +113,20 @@ def choose_history(typed: TypedTable, train: Subset, unit: str | None) -> Histor
         fewest_rows=_fewest_rows(runs.age, history.rows_needed),
         delays={name: int(rows) for name, rows in zip(columns, delays, strict=True) if rows},
     )
+
+
+def _check_has_an_order(log: Log, runs: Runs, table: str) -> None:
+    if np.mean(runs.age > 0) < 0.5:
+        raise AssayError(
+            f"Most rows of {table} have no earlier row in their unit, so there is no history. "
+            "Check --unit and --time."
+        )
+    ties = np.diff(log.moments[runs.order], prepend=np.nan)[runs.age > 0] == 0
+    if ties.mean() > MANY_TIES and abs(log.direction) < IN_ORDER:
+        raise AssayError(
+            f"Many rows of {table} share their time, and the file is not in order of time, so it "
+            "is unknown which came first. Sort it, or give a finer --time or a --unit."
+        )
 
 
 def _fewest_rows(ages: np.ndarray, needed: int) -> int:

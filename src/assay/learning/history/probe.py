@@ -33,8 +33,8 @@ def errors_with(sample: LogSample, terms: list[Term], *, with_trees: bool) -> np
 
     def errors(x: np.ndarray, fold: Fold) -> np.ndarray:
         targets = sample.targets[fold.train]
-        scaled, _ = Scaler.fit(x[fold.train], "robust")(x)
-        learned, held = scaled[fold.train], scaled[fold.valid]
+        scaler = Scaler.fit(x[fold.train], "robust")
+        learned, held = (scaler(x[rows])[0] for rows in fold)
         mean, penalty = targets.mean(axis=0), PENALTY_PER_COLUMN * x.shape[1] * np.eye(x.shape[1])
         weights = np.linalg.solve(learned.T @ learned + penalty, learned.T @ (targets - mean))
         estimates = held @ weights + mean

@@ -13,7 +13,7 @@ from assay.tables.sampling import in_stretches
 from assay.tables.splitting.subsets import NEVER, Fold, Subset, fold_rows
 
 MAX_OUTPUTS = 3
-STRETCHES = 6
+STRETCHES, MAX_CELLS = 6, 2_000_000
 LAST_FOLDS = 3  # under a time split the earlier ones learn from few rows
 # A pause is a step of more than so many times one that is long, but still usual.
 PAUSE_FACTOR, USUAL_STEP = 3, 0.9
@@ -52,7 +52,9 @@ class LogSample:
         backwards = pd.Series(fold[runs.order] != UNLABELLED)[::-1]
         is_needed = backwards.groupby(runs.first_rows[::-1]).cummax()[::-1].to_numpy()
         places = np.flatnonzero(is_needed)
-        places = places[in_stretches(len(places), most_rows, STRETCHES)]
+        # Where few rows have a result, it takes more of the log to hold enough of them.
+        most_of_the_log = min(most_rows * len(places) // len(at), MAX_CELLS // log.values.shape[1])
+        places = places[in_stretches(len(places), max(most_rows, most_of_the_log), STRETCHES)]
         rows = runs.order[places]
         starts_anew = (np.diff(places, prepend=-2) != 1) | (runs.age[places] == 0)
         own = Log.of(np.cumsum(starts_anew), np.zeros(len(rows)), log.values[rows])

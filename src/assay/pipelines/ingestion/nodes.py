@@ -39,14 +39,14 @@ def find_parts(
 def join_tables(
     parts: PartTables, given: GivenTables, reading: ReadingSettings, settings: IngestionSettings
 ) -> PartTables:
-    return training.with_joins(parts, given.joins, reading, settings)
+    return training.attach_joins(parts, given.joins, reading, settings)
 
 
 def gather_curves(
     parts: PartTables, given: GivenTables, reading: ReadingSettings, settings: IngestionSettings
 ) -> tuple[PartTables, Curves]:
     if given.curves:
-        parts = training.with_curves(parts, given.curves, reading, settings)
+        parts = training.attach_curves(parts, given.curves, reading, settings)
     return parts, parts.curves or NO_CURVES
 
 

@@ -16,7 +16,8 @@ from assay.tables.checks import leaks
 from assay.tables.checks.curve_leaks import find_curve_leaks
 from assay.tables.checks.review import DataReview, review
 from assay.tables.findings import Finding
-from assay.tables.linking.describing import whole_log, with_context, with_history_features
+from assay.tables.linking.context import with_context
+from assay.tables.linking.describing import whole_log, with_history_features
 from assay.tables.splitting.subsets import Split, Subset
 from assay.tables.typing.typed_table import TypedTable
 
@@ -48,16 +49,14 @@ def remember_earlier_rows(typed: TypedTable, train: Subset, history: HistoryFeat
 
 
 def finish_train_rows(train: Subset, history: HistoryFeatures, details: np.ndarray) -> Subset:
-    if not history.terms:
-        return train
     return replace(train, table=with_history_features(train.table, history, details))
 
 
 def finish_test_rows(
     test: Subset, history: HistoryFeatures, details: np.ndarray, typed: TypedTable, curves: Curves
 ) -> Subset:
-    test = finish_train_rows(test, history, details)
-    return replace(test, table=with_context(test.table, typed, curves))
+    table = with_history_features(test.table, history, details)
+    return replace(test, table=with_context(table, typed, curves))
 
 
 def write_contract(train: Subset) -> dict[str, Any]:

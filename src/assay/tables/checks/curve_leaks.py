@@ -7,10 +7,11 @@ import numpy as np
 from assay.signals.curve_features import LENGTH
 from assay.tables.checks import giveaways
 from assay.tables.checks.leaks import MAX_ROWS, leak, lone_skills
+from assay.tables.correlations import correlations
 from assay.tables.findings import Finding
 from assay.tables.sampling import thinned
 from assay.tables.splitting.subsets import Subset
-from assay.tables.typing.features import correlations, drivers
+from assay.tables.typing.features import drivers
 
 TRIED = 4  # features of each channel
 NEARLY_PERFECT = 0.95  # the best of thousands of features may well beat a plain column

@@ -12,11 +12,12 @@ from assay.signals.curve_features import CurveFeatures
 from assay.signals.curves import Curves
 from assay.signals.history import HistoryFeatures, Log
 from assay.tables.formats.layout import RawTable
-from assay.tables.linking.keys import UNMATCHED, Keys, find_headers
+from assay.tables.linking.keys import find_headers
+from assay.tables.typing.cells import group_keys
 from assay.tables.typing.features import Features
 from assay.tables.typing.moments import read_moments
 from assay.tables.typing.schema import FROM_CURVES, Column, Schema
-from assay.tables.typing.typed_table import RowContext, TypedTable
+from assay.tables.typing.typed_table import TypedTable
 from assay.text.names import match_headers
 
 
@@ -61,17 +62,19 @@ def with_curve_features(typed: TypedTable, curves: Curves, keep: list[str]) -> T
 def log_of(table: RawTable, x: np.ndarray, schema: Schema, history: HistoryFeatures) -> Log:
     """Without a time column the rows are in order, and a row without its unit stands alone."""
     purpose = "which says what a row's earlier rows are"
-    keys = Keys.of(table, find_headers(filter(None, [history.unit]), table, purpose))
+    units = pd.Series("", range(len(x)))
+    if history.unit:
+        units = group_keys(table.cells[find_headers([history.unit], table, purpose)[0]])
     moments = np.zeros(len(x))
     if history.time:
         headers = find_headers(filter(None, [history.time, history.clock]), table, purpose)
         are_dates = schema.column(history.time).kind == "date"
-        moments = read_moments(
-            table, headers, are_dates=are_dates, day_first=schema.day_first
-        ).values
+        moments = read_moments(table, headers, are_dates=are_dates, day_first=schema.day_first)
     index_of = {column.name: index for index, column in enumerate(schema.features)}
     values = x[:, [index_of[name] for name in history.columns]]
-    return Log.of(keys.by_row, np.where(keys.codes == UNMATCHED, np.nan, moments), values)
+    return Log.of(
+        units.to_numpy(object, na_value=""), np.where(units.isna(), np.nan, moments), values
+    )
 
 
 def whole_log(typed: TypedTable, schema: Schema, history: HistoryFeatures) -> Log:
@@ -88,27 +91,7 @@ def with_history_features(
     table: TypedTable, history: HistoryFeatures, details: np.ndarray
 ) -> TypedTable:
     """`details` has a row for each index of the whole table."""
+    if not history.terms:
+        return table
     parts = Parts(RawTable(table.rows), table.details).with_history(details[table.rows.index])
     return replace(table, schema=replace(table.schema, history=history), details=parts.details)
-
-
-def with_context(test: TypedTable, whole: TypedTable, curves: Curves) -> TypedTable:
-    if not (test.schema.history or test.schema.curves):
-        return test
-    rows = (whole if test.schema.history else test).rows
-    own_curves = curves.take(rows.index.to_numpy()) if test.schema.curves else None
-    return replace(test, context=RowContext(rows, own_curves))
-
-
-def as_seen_by(schema: Schema, test: TypedTable) -> Features:
-    """Test rows with the features of another model, such as the champion."""
-    context = test.context or RowContext(test.rows, None)
-    parts = Parts(RawTable(context.rows, test.name))
-    if schema.curves:
-        if context.curves is None:
-            raise AssayError(f"{test.name} has no curves.")
-        parts = parts.with_curves(schema.curves, context.curves)
-    x = schema.matrix(parts.table)
-    if history := schema.history:
-        parts = parts.with_history(history(log_of(parts.table, x, schema, history)))
-    return Features(schema, x, parts.details).take(context.rows.index.get_indexer(test.rows.index))

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from assay.errors import AssayError, quoted
-from assay.parameters.sections import ReadingSettings
+from assay.parameters.sections import Duplicates, ReadingSettings
 from assay.signals.curves import Curves
 from assay.tables.formats.layout import RawTable
 from assay.tables.limits import MAX_READINGS, check_limit
 from assay.tables.linking.keys import UNMATCHED, KeyIndex, Keys, Spellings, find_headers
+from assay.tables.linking.repeated_curves import without_repeats
 from assay.tables.typing.attachments import LongForm
 from assay.tables.typing.cells import infer_kind
 from assay.tables.typing.moments import read_moments
@@ -29,8 +30,7 @@ class Gathered:
     form: LongForm
 
     def curves_of(self, table: RawTable) -> tuple[Curves, Spellings]:
-        headers = find_headers(self.form.keys, table, "by which its curves are found")
-        indices, spellings = self.index.find(Keys.of(table, headers, self.form.day_first))
+        indices, spellings = self.index.find(Keys.of_parts(table, self.form))
         return self.curves.take(indices), spellings
 
 
@@ -38,6 +38,7 @@ def gather(
     chunks: Iterable[RawTable],
     form: LongForm,
     reading: ReadingSettings,
+    duplicates: Duplicates,
     of_the_part: Iterable[str] = (),
     target: str | None = None,
 ) -> Gathered:
@@ -45,7 +46,7 @@ def gather(
     gatherer = _Gatherer(form, reading, list(of_the_part))
     for chunk in chunks:
         gatherer.add(chunk)
-    return gatherer.finish(target)
+    return gatherer.finish(duplicates, target)
 
 
 class _Gatherer:
@@ -53,7 +54,6 @@ class _Gatherer:
         self.form, self.reading = form, reading
         changing = [form.step, *form.channels]
         self.of_the_part = [*form.keys.values(), *(c for c in of_the_part if c not in changing)]
-        self.day_first = form.day_first if reading.day_first is None else reading.day_first
         self.number_of_key: dict[str, int] = {}
         self.parts: list[np.ndarray] = []
         self.steps: list[np.ndarray] = []
@@ -64,7 +64,7 @@ class _Gatherer:
 
     def add(self, chunk: RawTable) -> None:
         self.last_chunk, form = chunk, self.form
-        keys = Keys.of(chunk, find_headers(form.keys.values(), chunk, "the key"), self.day_first)
+        keys = Keys.of_other(chunk, form)
         numbers = [
             self.number_of_key.setdefault(key, len(self.number_of_key)) for key in keys.distinct
         ]
@@ -77,12 +77,13 @@ class _Gatherer:
         check_limit(chunk.name, total, MAX_READINGS, "readings", "Use fewer parts, or thin them.")
 
         steps = np.zeros(len(parts))
-        for header in match_headers([form.step or ""], chunk.cells.columns).values():
+        if form.step:
+            headers = find_headers([form.step], chunk, "which orders the readings")
             if self.steps_are_dates is None:
-                self.steps_are_dates = infer_kind(header, chunk.cells[header]) == "date"
+                self.steps_are_dates = infer_kind(form.step, chunk.cells[headers[0]]) == "date"
             steps = read_moments(
-                chunk, [header], day_first=self.day_first, are_dates=self.steps_are_dates
-            ).values
+                chunk, headers, are_dates=self.steps_are_dates, day_first=form.day_first
+            )
         self.steps.append(steps[has_key])
 
         present = match_headers(dict.fromkeys(self.of_the_part), chunk.cells.columns)
@@ -98,7 +99,7 @@ class _Gatherer:
         self.unreadable += sum(len(channel.unreadable) for channel in channels)
         return np.array([channel.values for channel in channels], np.float32)
 
-    def finish(self, target: str | None) -> Gathered:
+    def finish(self, duplicates: Duplicates, target: str | None) -> Gathered:
         parts, steps = np.concatenate(self.parts), np.concatenate(self.steps)
         readings = np.concatenate(self.readings, axis=1)
         self.parts, self.steps, self.readings = [], [], []
@@ -111,7 +112,11 @@ class _Gatherer:
         cells = self._one_row_for_each_part(target)
         if self.steps_are_dates:
             cells[self.form.step] = pd.to_datetime(steps[curves.starts], unit="s").round("ms")
-        table = replace(self.last_chunk, cells=cells, first_row=0, notes=self._notes())
+        notes = self._notes()
+        if self.form.step:
+            curves, remarks = without_repeats(curves, steps, duplicates, list(self.number_of_key))
+            notes += remarks
+        table = replace(self.last_chunk, cells=cells, first_row=0, notes=notes)
         index = KeyIndex(pd.Index(self.number_of_key, dtype="str"), is_strict=self.form.is_strict)
         return Gathered(curves, index, table, self.form)
 

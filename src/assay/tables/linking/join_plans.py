@@ -3,15 +3,16 @@
 import math
 import re
 from contextlib import suppress
+from dataclasses import asdict
 from pathlib import PurePosixPath
 
 import pandas as pd
 
 from assay.errors import AssayError, quoted
-from assay.parameters.sections import IngestionSettings
+from assay.parameters.sections import IngestionSettings, ReadingSettings
 from assay.tables.formats.layout import RawTable
-from assay.tables.linking.keys import Keys, no_key, shared_keys
-from assay.tables.typing.attachments import Join, JoinTimes
+from assay.tables.linking.keys import Keys, no_key, plan_link, shared_keys
+from assay.tables.typing.attachments import Join, JoinTimes, Link
 from assay.tables.typing.cells import infer_kind
 from assay.tables.typing.moments import date_columns, with_its_clock
 from assay.text.names import match_headers
@@ -20,7 +21,9 @@ from assay.text.names import match_headers
 MIN_ROWS_OF_A_LOG = 2
 
 
-def plan_join(parts: RawTable, other: RawTable, settings: IngestionSettings) -> Join:
+def plan_join(
+    parts: RawTable, other: RawTable, reading: ReadingSettings, settings: IngestionSettings
+) -> Join:
     keys = shared_keys(settings.join_on, parts, other)
     time = _time_columns(parts, other, keys, settings) if settings.within else {}
     keys = {ours: theirs for ours, theirs in keys.items() if ours not in time}
@@ -43,7 +46,8 @@ def plan_join(parts: RawTable, other: RawTable, settings: IngestionSettings) -> 
         )
     stem = PurePosixPath(other.name.rpartition("#")[2]).stem
     columns = {f"{header} ({stem})" if header in taken else header: header for header in headers}
-    return Join(other.name, keys, columns, times)
+    link = plan_link(parts, other, keys, reading.day_first, time)
+    return Join(**asdict(link), table=other.name, columns=columns, times=times)
 
 
 def _time_columns(
@@ -60,7 +64,7 @@ def _time_columns(
         time = {ours[0]: their_dates[0]}
     if len(time) != 1:
         return {}
-    distinct = Keys.of(other, list(keys.values())).distinct
+    distinct = Keys.of_other(other, Link(keys=keys)).distinct
     return time if not keys or len(other.cells) >= MIN_ROWS_OF_A_LOG * len(distinct) else {}
 
 

@@ -45,9 +45,7 @@ class JoinedTable:
         target: str | None,
     ) -> None:
         self.name, self.duplicates = table.name, duplicates
-        self.day_first = join.day_first if reading.day_first is None else reading.day_first
-        purpose = "by which it is joined"
-        self.keys = Keys.of(table, find_headers(join.keys.values(), table, purpose), self.day_first)
+        self.keys = Keys.of_other(table, join)
         self.index = KeyIndex(self.keys.distinct, is_strict=join.is_strict)
         present = match_headers(join.columns.values(), table.cells.columns)
         headers = {name: present[own] for name, own in join.columns.items() if own in present}
@@ -58,14 +56,15 @@ class JoinedTable:
         self.values = plain.cells.reset_index(drop=True)
         self.counts = JoinCounts()
         if join.times:
-            self.moments, self.is_zoned = self._moments(table, join.times, join.times.joined)
+            self.moments, self.is_zoned = self._moments(
+                table, join.times.joined, join.times.are_dates, join.day_first
+            )
         else:
             self.values = self._one_row_for_each_key(target)
-        self.join = replace(join, decimal=mark or join.decimal, day_first=self.day_first)
+        self.join = replace(join, decimal=mark or join.decimal)
 
     def attach(self, parts: RawTable) -> RawTable:
-        purpose = f"by which {self.name} is joined"
-        keys = Keys.of(parts, find_headers(self.join.keys, parts, purpose), self.day_first)
+        keys = Keys.of_parts(parts, self.join)
         indices, spellings = self.index.find(keys)
         if self.join.times:
             indices = self._latest_earlier(parts, self.join.times, indices)
@@ -126,17 +125,18 @@ class JoinedTable:
                 )
 
     def _moments(
-        self, table: RawTable, times: JoinTimes, names: list[str]
+        self, table: RawTable, names: list[str], are_dates: bool, day_first: bool | None
     ) -> tuple[np.ndarray, bool]:
         """Also whether they name their zone."""
         headers = find_headers(names, table, f"by which {self.name} is joined")
-        moments = read_moments(table, headers, are_dates=times.are_dates, day_first=self.day_first)
-        self.day_first = self.day_first if moments.day_first is None else moments.day_first
-        return moments.values, names_its_zone(table.cells[headers[0]])
+        moments = read_moments(table, headers, are_dates=are_dates, day_first=day_first)
+        return moments, names_its_zone(table.cells[headers[0]])
 
     def _latest_earlier(self, parts: RawTable, times: JoinTimes, keys: np.ndarray) -> np.ndarray:
         """A row of the very same moment may have been written later, so it is not taken."""
-        moments, is_zoned = self._moments(parts, times, times.own)
+        moments, is_zoned = self._moments(
+            parts, times.own, times.are_dates, self.join.own_day_first
+        )
         if is_zoned != self.is_zoned and not np.isnan(moments).all():
             raise AssayError(
                 f"Of {parts.name} and {self.name}, only one gives its times with a zone, so it is "

@@ -1,7 +1,7 @@
 """Finding rows by key, where two files may write the same key in two ways."""
 
-import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -10,14 +10,14 @@ import pandas as pd
 
 from assay.errors import AssayError, quoted
 from assay.tables.formats.layout import RawTable
-from assay.tables.typing.dates import looks_like_dates
-from assay.tables.typing.moments import read_moments
+from assay.tables.typing.attachments import Link
+from assay.tables.typing.dates import is_day_first, looks_like_dates, read_dates
+from assay.tables.typing.numbers import spread_sample
 from assay.text.names import GAPS, match_headers
 
 UNMATCHED = -1
 SEPARATOR = " | "  # between the columns of one key
-DATE_SAMPLE = 50
-_THREE_FIELDS = re.compile(r"\s*\w+\W+\w+\W+\d")  # a quick way out for keys that are no dates
+MOSTLY_DATES = 0.99
 
 
 def shared_keys(on: list[str], parts: RawTable, other: RawTable) -> dict[str, str]:
@@ -35,6 +35,41 @@ def shared_keys(on: list[str], parts: RawTable, other: RawTable) -> dict[str, st
                 keys[own[pair[0]]] = their[pair[1]]
                 break
     return keys
+
+
+def plan_link(
+    parts: RawTable,
+    other: RawTable,
+    keys: dict[str, str],
+    day_first: bool | None,
+    times: dict[str, str] | None = None,
+) -> Link:
+    """A key that only looks like a date, as the lot 13-14-34 does, stays text."""
+    dated, orders = [], []
+    for ours, theirs in (keys | (times or {})).items():
+        sides = [spread_sample(parts.cells[ours]), spread_sample(other.cells[theirs])]
+        if all(map(looks_like_dates, sides)):
+            own, their = (_proven_order(cells) for cells in sides)
+            known = next((each for each in (day_first, own, their) if each is not None), None)
+            own, their = (known if each is None else each for each in (own, their))
+            orders.append((own, their))
+            if ours in keys and all(map(_are_dates, sides, (own, their))):
+                dated.append(ours)
+    own, their = next((pair for pair in orders if None not in pair), (day_first, day_first))
+    return Link(keys=keys, dated=dated, own_day_first=own, day_first=their)
+
+
+def _proven_order(cells: pd.Series) -> bool | None:
+    with suppress(AssayError):
+        return is_day_first(cells, "", "", known=None)
+    return None
+
+
+def _are_dates(cells: pd.Series, day_first: bool | None) -> bool:
+    with suppress(AssayError):
+        dates = read_dates(cells, is_day_first(cells, "", "", day_first))
+        return bool(dates.notna().sum() >= MOSTLY_DATES * (cells.notna() & (cells != "")).sum())
+    return False
 
 
 def no_key(parts: RawTable, other: RawTable) -> AssayError:
@@ -61,10 +96,22 @@ class Keys(NamedTuple):
     distinct: pd.Index
 
     @classmethod
-    def of(cls, table: RawTable, headers: list[str], day_first: bool | None = None) -> "Keys":
-        if not headers:
+    def of_parts(cls, table: RawTable, link: Link) -> "Keys":
+        return cls._of(table, list(link.keys), link, link.own_day_first)
+
+    @classmethod
+    def of_other(cls, table: RawTable, link: Link) -> "Keys":
+        return cls._of(table, list(link.keys.values()), link, link.day_first)
+
+    @classmethod
+    def _of(cls, table: RawTable, names: list[str], link: Link, day_first: bool | None) -> "Keys":
+        if not names:
             return cls(np.zeros(len(table.cells), int), pd.Index([""], dtype="str"))
-        columns = [_spelled(table, header, day_first) for header in headers]
+        headers = find_headers(names, table, "by which the tables are linked")
+        columns = [
+            _as_dates(table, header, day_first) if own in link.dated else _as_text(table, header)
+            for own, header in zip(link.keys, headers, strict=True)
+        ]
         codes, text = columns[0]
         if len(columns) > 1:
             by_row = [pd.Series(text.array.take(codes, allow_fill=True)) for codes, text in columns]
@@ -75,22 +122,20 @@ class Keys(NamedTuple):
         # pandas gives a gap the index -1, which takes the last entry.
         return cls(np.append(merged, UNMATCHED)[codes], distinct)
 
-    @property
-    def by_row(self) -> np.ndarray:
-        return np.append(self.distinct.to_numpy(object), "")[self.codes]
 
-
-def _spelled(table: RawTable, header: str, day_first: bool | None) -> tuple[np.ndarray, pd.Series]:
-    """Without stray spaces, with 7.0 written as 7, and with a date in one form."""
+def _as_text(table: RawTable, header: str) -> tuple[np.ndarray, pd.Series]:
+    """Without stray spaces, and with 7.0 written as 7."""
     codes, values = pd.factorize(table.cells[header].array)
-    distinct = pd.Series(values)
-    sample = distinct.head(DATE_SAMPLE)
-    if any(_THREE_FIELDS.match(str(key)) for key in sample) and looks_like_dates(sample):
-        dates = RawTable(distinct.to_frame(header), table.name)
-        seconds = read_moments(dates, [header], day_first=day_first, are_dates=True).values
-        return codes, pd.Series(pd.to_datetime(seconds, unit="s").strftime("%F %T"), dtype="str")
-    text = distinct.astype("str").str.strip().str.replace(r"^(\d+)\.0$", r"\1", regex=True)
+    text = pd.Series(values).astype("str").str.strip().str.replace(r"^(\d+)\.0$", r"\1", regex=True)
     return codes, text.mask(text.str.lower().isin(GAPS))
+
+
+def _as_dates(table: RawTable, header: str, day_first: bool | None) -> tuple[np.ndarray, pd.Series]:
+    codes, values = pd.factorize(table.cells[header].array)
+    cells = pd.Series(values)
+    dates = read_dates(cells, is_day_first(cells, header, table.name, day_first))
+    text = dates.dt.strftime("%Y-%m-%d %H:%M:%S.%f").astype("str")
+    return codes, text.str.removesuffix(".000000").str.removesuffix(" 00:00:00")
 
 
 def _loosely(keys: pd.Index) -> pd.Index:
@@ -109,6 +154,10 @@ class Spellings:
         joined, parted = self.joined + other.joined, self.parted + other.parted
         return Spellings(list(dict.fromkeys(joined)), list(dict.fromkeys(parted)))
 
+    @property
+    def are_all_parted(self) -> bool:
+        return bool(self.parted and not self.joined)
+
     def remarks(self) -> list[str]:
         def pairs(found: list[tuple[str, str]]) -> str:
             return (
@@ -125,33 +174,29 @@ class Spellings:
 
 
 class KeyIndex:
-    """007 finds 7, unless either table tells such keys apart."""
+    """007 finds 7, unless either table has both."""
 
     def __init__(self, keys: pd.Index, *, is_strict: bool = False) -> None:
-        self.keys, self.loose = keys.astype(object), _loosely(keys).astype(object)
-        self.parted = _alike(self.keys, self.loose)
-        self.is_strict = is_strict or bool(self.parted)
+        self.keys, self.is_strict = keys.astype(object), is_strict
+        loose = pd.Series(np.arange(len(keys)), _loosely(keys).astype(object))
+        self.by_loose_key = loose[~loose.index.duplicated(keep=False)]
+        alike = loose[loose.index.duplicated(keep=False)].groupby(level=0)
+        self.parted = list(zip(self.keys[alike.first()], self.keys[alike.last()], strict=True))
 
     def find(self, wanted: Keys) -> tuple[np.ndarray, Spellings]:
         """For each row, the index of its key among these."""
         distinct = wanted.distinct.astype(object)
         found = self.keys.get_indexer(distinct)
-        joined, parted = [], self.parted
-        if len(missed := np.flatnonzero(found == UNMATCHED)) and not parted:
+        spellings = Spellings(parted=self.parted)
+        if np.any(found == UNMATCHED):
             loose = _loosely(wanted.distinct).astype(object)
-            near = self.loose.get_indexer(loose[missed])
-            missed, near = missed[near != UNMATCHED], near[near != UNMATCHED]
-            pairs = list(zip(distinct[missed], self.keys[near], strict=True))
-            if self.is_strict or loose.has_duplicates:
-                parted = pairs
-            else:
-                found[missed], joined = near, pairs
-        return np.append(found, UNMATCHED)[wanted.codes], Spellings(joined, parted)
-
-
-def _alike(keys: pd.Index, loose: pd.Index) -> list[tuple[str, str]]:
-    if loose.is_unique:
-        return []
-    first = pd.Series(keys).groupby(loose.to_numpy()).transform("first")
-    is_later = loose.duplicated()
-    return list(zip(first[is_later], keys[is_later], strict=True))
+            near = self.by_loose_key.reindex(loose, fill_value=UNMATCHED).to_numpy()
+            is_near = (found == UNMATCHED) & (near != UNMATCHED)
+            is_joined = is_near & ~loose.duplicated(keep=False) & (not self.is_strict)
+            found[is_joined] = near[is_joined]
+            joined, parted = (
+                list(zip(distinct[which], self.keys[near[which]], strict=True))
+                for which in (is_joined, is_near & ~is_joined)
+            )
+            spellings += Spellings(joined, parted)
+        return np.append(found, UNMATCHED)[wanted.codes], spellings

@@ -1,7 +1,7 @@
 """Telling what the columns of a table in long form are: the step, the channels, and the rest."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import PurePosixPath
 
 import numpy as np
@@ -12,17 +12,18 @@ from assay.parameters.sections import IngestionSettings, ReadingSettings
 from assay.signals.curves import Curves
 from assay.tables.formats.layout import RawTable
 from assay.tables.linking.keys import UNMATCHED, Keys
-from assay.tables.typing.attachments import LongForm
+from assay.tables.typing.attachments import Link, LongForm
 from assay.tables.typing.cells import infer_kind
-from assay.tables.typing.moments import read_moments
+from assay.tables.typing.dates import is_day_first
 from assay.tables.typing.numbers import NumberReader
 from assay.text import hints
 from assay.text.names import find_column, match_headers
 
-MOSTLY = 0.9
+MOSTLY, NEARLY_ALWAYS = 0.9, 0.999
+MIN_RECURRENCE = 10  # parts for each value of a shared step
 MIN_VARYING_SHARE = 0.05  # of the parts; in fewer, a column that changes has a slip
 MIN_READINGS = 2  # of a usual part
-STEP_TOLERANCE = 0.02
+STEP_TOLERANCE, JITTER = 0.02, 0.3  # of the usual step
 
 
 @dataclass(frozen=True)
@@ -39,10 +40,10 @@ class LongFormPlan:
 
 
 def plan_long_form(
-    sample: RawTable, keys: dict[str, str], reading: ReadingSettings, settings: IngestionSettings
+    sample: RawTable, link: Link, reading: ReadingSettings, settings: IngestionSettings
 ) -> LongFormPlan:
     """From the table's first rows."""
-    parts = Keys.of(sample, list(keys.values()), reading.day_first).codes
+    keys, parts = link.keys, Keys.of_other(sample, link).codes
     _check_is_long(sample, parts, keys)
     has_key = parts != UNMATCHED
     cells, parts = sample.cells.mask(sample.cells == "")[has_key], parts[has_key]
@@ -81,12 +82,11 @@ def plan_long_form(
             f"{sample.name} has no column of numbers that changes within a part, so it holds no "
             "curves. Use --join for one row for each part."
         )
-    day_first = reading.day_first
-    for header in dates[:1]:
-        day_first = read_moments(sample, [header], day_first=day_first, are_dates=True).day_first
-    form = LongForm(
-        keys, step, channels, decimal=min(reader.marks_used, default=None), day_first=day_first
-    )
+    day_first = link.day_first
+    if step in dates:
+        day_first = is_day_first(cells[step], str(step), sample.name, day_first)
+    link = replace(link, day_first=day_first, decimal=min(reader.marks_used, default=None))
+    form = LongForm(**asdict(link), step=step, channels=channels)
     unused = [header for header in kinds if header not in form.headers + dates]
     return LongFormPlan(form, [each for each in others if each not in kinds], dates, unused)
 
@@ -105,25 +105,33 @@ def _check_is_long(sample: RawTable, parts: np.ndarray, keys: dict[str, str]) ->
 
 
 def _is_an_axis(header: str, values: np.ndarray, parts: np.ndarray) -> bool:
-    """Its values differ within a part, and are evenly spaced, or the same for all, or named so."""
+    """Its values are the same for all parts, or rise by one step in all. A name only tips it."""
     order = np.lexsort([values, parts])
     within = np.diff(parts[order]) == 0
-    steps = pd.Series(np.diff(values[order])[within])
-    if not (steps > 0).mean() >= MOSTLY:
+    steps = pd.Series(np.diff(values[order])[within], parts[order][1:][within])
+    # By the usual part, since a few may have been recorded twice.
+    distinct_shares = (steps > 0).groupby(level=0).mean()
+    if not distinct_shares.median() >= MOSTLY:
         return False
-    usual = steps.groupby(parts[order][1:][within]).transform("median")
-    is_even = (np.abs(steps - usual) <= STEP_TOLERANCE * usual).mean() >= MOSTLY
-    is_shared = parts.max() > 0 and len(np.unique(values)) <= np.bincount(parts).max()
-    runs_on = (np.diff(values[np.argsort(parts, kind="stable")])[within] > 0).mean() >= MOSTLY
-    is_named = hints.names_a_step(header) or (runs_on and hints.mentions(header, hints.CLOCK_WORDS))
-    return bool(is_even or is_shared or is_named)
+    in_the_file = np.diff(values[np.argsort(parts, kind="stable")])[within]
+    runs_on = max(np.mean(in_the_file > 0), np.mean(in_the_file < 0)) >= MOSTLY
+    distinct, deviations = len(np.unique(values)), np.abs(steps / steps[steps > 0].median() - 1)
+
+    is_even = (deviations[steps > 0] <= STEP_TOLERANCE).mean() >= MOSTLY
+    is_shared = parts.max() > 0 and distinct <= np.bincount(parts).max()
+    # The first rows of a shuffled file hold only some of each part's steps.
+    never_twice = (distinct_shares == 1).mean() >= NEARLY_ALWAYS
+    is_shared |= not runs_on and never_twice and distinct <= len(values) / MIN_RECURRENCE
+    is_nearly_even = runs_on or deviations.median() <= JITTER
+    return bool(is_even or is_shared or (is_nearly_even and hints.names_a_step(header)))
 
 
 def in_long_form(curves: Curves, parts: pd.DataFrame, form: LongForm) -> pd.DataFrame:
     """The readings in their order, each with the key of its row of `parts`."""
     keys = parts[list(form.keys)].rename(columns=form.keys)
     table = keys.iloc[np.repeat(np.arange(len(parts)), curves.lengths)].reset_index(drop=True)
-    return table.assign(**dict(zip(curves.channels, curves.readings, strict=True)))
+    steps = {form.step: table.index} if form.step else {}
+    return table.assign(**steps, **dict(zip(curves.channels, curves.readings, strict=True)))
 
 
 def named_by_file(chunks: Iterable[RawTable], key: str) -> Iterator[RawTable]:

@@ -1,17 +1,25 @@
 """The roles that columns have from the way in which their tables were linked."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
-from assay.errors import quoted
+from assay.errors import AssayError, quoted
 from assay.parameters.sections import IngestionSettings, ReadingSettings
 from assay.signals.history import HistoryFeatures
 from assay.tables import patterns
 from assay.tables.findings import Finding
+from assay.tables.formats.layout import RawTable
 from assay.tables.linking.keys import Keys
 from assay.tables.linking.training import PartTables
-from assay.tables.typing.attachments import Join, LongForm
+from assay.tables.typing.attachments import Join, Link, LongForm
 from assay.tables.typing.ingest import ingest
-from assay.tables.typing.roles import MIN_GROUPS, MIN_IDS_PER_ROW, Decision, moments_of
+from assay.tables.typing.roles import (
+    MAX_GROUPS_PER_ROW,
+    MIN_GROUPS,
+    MIN_IDS_PER_ROW,
+    Decision,
+    moments_of,
+)
 from assay.tables.typing.typed_table import TypedTable
 from assay.text.names import find_column, match_headers
 
@@ -26,12 +34,13 @@ def type_parts(
     settings = settings.model_copy(
         update={flag: _of_parts(getattr(settings, flag), parts) for flag in ("keep", "drop")}
     )
+    parts, suggested = _with_suggested_roles(parts, settings)
     typed = ingest(
         parts.table,
         parts.test,
         reading,
         settings,
-        suggested=_suggested_roles(parts, settings),
+        suggested=suggested,
         has_curves=parts.curves is not None,
     )
     typed = replace(
@@ -43,6 +52,8 @@ def type_parts(
     if not (settings.history or settings.unit):
         return typed
     unit = settings.unit and find_column(settings.unit, headers, typed.name, "--unit")
+    if unit == typed.schema.target.name:
+        raise AssayError(f'"{unit}" is given to --target and --unit. Choose one.')
     typed = replace(typed, schema=replace(typed.schema, history=HistoryFeatures(unit or None)))
     if unit and settings.group is None and _are_runs(typed, unit):
         return typed.with_label(typed.schema.column(unit), "group", "it is the unit")
@@ -56,37 +67,57 @@ def _of_parts(names: list[str], parts: PartTables) -> list[str]:
     return [name for name in names if name in of_parts or name not in of_readings]
 
 
-def _suggested_roles(parts: PartTables, settings: IngestionSettings) -> dict[str, Decision]:
-    table = parts.table
+def _with_suggested_roles(
+    parts: PartTables, settings: IngestionSettings
+) -> tuple[PartTables, dict[str, Decision]]:
     roles: dict[str, Decision] = {}
     for join in parts.joins:
-        if _supplies_the_target(join, settings):
+        # What is looked up by a result, such as the price of a grade, is a result too.
+        results = [
+            key for key in join.keys if key in roles or key in _target_in(join.keys, settings)
+        ]
+        is_by_result = len(match_headers(results, settings.keep)) < len(results)
+        if is_by_result or _target_in(join.columns, settings):
             roles |= dict.fromkeys(join.columns, ("unusable", WITH_THE_TARGET))
+
     links: list[Join | LongForm] = [*parts.joins, *filter(None, [parts.long_form])]
-    for link in links:
-        if len(link.keys) != 1:
-            continue
-        (key,) = link.keys
-        count = len(Keys.of(table, [key], link.day_first).distinct)
+    for link in filter(lambda each: each.keys, links):
+        count, rows = len(Keys.of_parts(parts.table, link).distinct), len(parts.table.cells)
         # Parts that share one result or one curve must not be parted by a split.
-        is_shared = not isinstance(link, Join) or (
-            _supplies_the_target(link, settings) and not link.times
+        is_shared = isinstance(link, LongForm) or (
+            _target_in(link.columns, settings) and not link.times
         )
-        if count > MIN_IDS_PER_ROW * len(table.cells):
-            roles[key] = ("id", "it is the key")
-        elif is_shared and count >= MIN_GROUPS and settings.group is None:
-            roles[key] = ("group", "its rows share a result or a curve")
-    return roles
+        name = " and ".join(link.keys)
+        if (
+            is_shared
+            and settings.group is None
+            and MIN_GROUPS <= count <= MAX_GROUPS_PER_ROW * rows
+        ):
+            roles[name] = ("group", "its rows share a result or a curve")
+            if len(link.keys) > 1:
+                table, test = (
+                    each and _with_whole_key(each, link, name) for each in (parts.table, parts.test)
+                )
+                parts = replace(parts, table=table or parts.table, test=test)
+        elif len(link.keys) == 1 and count > MIN_IDS_PER_ROW * rows:
+            roles.setdefault(name, ("id", "it is the key"))
+    return parts, roles
 
 
-def _supplies_the_target(join: Join, settings: IngestionSettings) -> bool:
-    return bool(match_headers([settings.target or ""], join.columns))
+def _with_whole_key(table: RawTable, link: Link, name: str) -> RawTable:
+    keys = Keys.of_parts(table, link)
+    whole = keys.distinct.array.take(keys.codes, allow_fill=True)
+    return replace(table, cells=table.cells.assign(**{name: whole}))
+
+
+def _target_in(names: Iterable[str], settings: IngestionSettings) -> list[str]:
+    return list(match_headers([settings.target or ""], names).values())
 
 
 def _measured_with_the_target(typed: TypedTable) -> list[Finding]:
     names = [column.name for column in typed.schema.columns if column.reason == WITH_THE_TARGET]
     message = (
-        f"{quoted(names)} came in the target's table, and so may have been measured with it. They "
+        f"{quoted(names)} came with the target, and so may have been measured with it. They "
         "are not learned from. Use --keep for any that is known before inspection."
     )
     return [Finding("measured_with_target", message, names, "note")] if names else []

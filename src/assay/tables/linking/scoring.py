@@ -60,7 +60,7 @@ class Linker:
         if schema.history:
             chunks = in_large_pieces(chunks, UNORDERED_CELLS, decimal)
         memory = Memory(schema.history) if schema.history else None
-        for parts, curves in self._with_curves(chunks, new.curves, joins):
+        for parts, curves in self._linked(chunks, new.curves, joins):
             self._check_joined(parts.table)
             if schema.curves and curves:
                 yield from self._in_batches(parts, curves, memory)
@@ -134,7 +134,7 @@ class Linker:
                     "Give such a table with --join, or add the columns."
                 )
 
-    def _with_curves(
+    def _linked(
         self, chunks: Chunks, long: Chunks | None, joins: list[JoinedTable]
     ) -> Iterator[tuple[Parts, Curves | None]]:
         form = self.schema.long_form
@@ -143,7 +143,7 @@ class Linker:
             return
         if form and long and form.is_named_by_file:
             long = named_by_file(long, *form.keys.values())
-        gathered = gather(long, form, self.reading) if form and long else None
+        gathered = gather(long, form, self.reading, self.duplicates) if form and long else None
         for chunk in chunks:
             parts, curves = self._joined(chunk, joins), None
             if gathered:
@@ -167,9 +167,12 @@ class Linker:
         of_the_part = [column.name for column in self.schema.columns]
         of_the_part += [name for each in joins for name in each.join.own_links]
         target = self.schema.target.name
-        gathered = gather(chain([first], chunks), form, self.reading, of_the_part, target)
+        gathered = gather(
+            chain([first], chunks), form, self.reading, self.duplicates, of_the_part, target
+        )
         cells = gathered.parts.cells.rename(columns={own: name for name, own in form.keys.items()})
-        return self._joined(replace(gathered.parts, cells=cells), joins), gathered.curves
+        parts = self._joined(replace(gathered.parts, cells=cells, notes=[]), joins)
+        return parts._replace(notes=[*gathered.parts.notes, *parts.notes]), gathered.curves
 
     def _in_batches(self, parts: Parts, curves: Curves, memory: Memory | None) -> Iterator[Parts]:
         features, table = self.schema.curves, parts.table

@@ -15,7 +15,7 @@ from assay.tables.linking.gathering import gather
 from assay.tables.linking.join_plans import plan_join
 from assay.tables.linking.join_reports import describe_join, is_uneventful
 from assay.tables.linking.joins import JoinedTable
-from assay.tables.linking.keys import no_key, shared_keys
+from assay.tables.linking.keys import no_key, plan_link, shared_keys
 from assay.tables.linking.long_form import named_by_file, plan_long_form
 from assay.tables.sources.stacking import in_large_pieces
 from assay.tables.typing.attachments import Join, LongForm
@@ -75,12 +75,16 @@ def one_row_for_each_part(
         raise AssayError("Curves come either from --curves or, with --per, from TABLE. Choose one.")
     sample, chunks = table.sampled(reading.decimal)
     key = find_column(settings.per or "", sample.cells.columns, table.name, "--per")
-    plan = plan_long_form(sample, {key: key}, reading, settings)
+    plan = plan_long_form(
+        sample, plan_link(sample, sample, {key: key}, reading.day_first), reading, settings
+    )
     # A clock that does not order the readings still dates the part.
     of_the_part = plan.of_the_part + plan.dates
 
     def parts_of(long: LongTable, chunks: Iterable[RawTable]) -> tuple[RawTable, Curves]:
-        gathered = gather(chunks, plan.form, reading, of_the_part, settings.target)
+        gathered = gather(
+            chunks, plan.form, reading, settings.duplicates, of_the_part, settings.target
+        )
         return replace(gathered.parts, name=long.name, digest=long.digest), gathered.curves
 
     parts, curves = parts_of(table, chunks)
@@ -98,11 +102,11 @@ def one_row_for_each_part(
     )
 
 
-def with_joins(
+def attach_joins(
     parts: PartTables, others: list[RawTable], reading: ReadingSettings, settings: IngestionSettings
 ) -> PartTables:
     for other in others:
-        join = plan_join(parts.table, other, settings)
+        join = plan_join(parts.table, other, reading, settings)
         ready = JoinedTable(join, other, reading, settings.duplicates, settings.target)
         table = ready.attach(parts.table)
         words, counts = describe_join(ready), ready.counts
@@ -113,7 +117,7 @@ def with_joins(
             raise AssayError(f"{words} {remedy}")
         join = replace(
             ready.join,
-            is_strict=bool(counts.spellings.parted),
+            is_strict=counts.spellings.are_all_parted,
             usually_matches=counts.matched >= USUALLY * counts.rows,
         )
         finding = Finding(
@@ -138,15 +142,17 @@ def with_joins(
     return parts
 
 
-def with_curves(
+def attach_curves(
     parts: PartTables, long: LongTable, reading: ReadingSettings, settings: IngestionSettings
 ) -> PartTables:
     long, is_named_by_file = _with_file_names(long, parts.table, settings.join_on)
     sample, chunks = long.sampled(reading.decimal)
     if not (keys := shared_keys(settings.join_on, parts.table, sample)):
         raise no_key(parts.table, sample)
-    plan = plan_long_form(sample, keys, reading, settings)
-    gathered = gather(chunks, plan.form, reading)
+    plan = plan_long_form(
+        sample, plan_link(parts.table, sample, keys, reading.day_first), reading, settings
+    )
+    gathered = gather(chunks, plan.form, reading, settings.duplicates)
     curves, spellings = gathered.curves_of(parts.table)
     lacking = int(np.count_nonzero(curves.lengths == 0))
     if lacking == len(curves.lengths):
@@ -170,7 +176,7 @@ def with_curves(
     return replace(
         parts,
         long_form=replace(
-            plan.form, is_strict=bool(spellings.parted), is_named_by_file=is_named_by_file
+            plan.form, is_strict=spellings.are_all_parted, is_named_by_file=is_named_by_file
         ),
         curves=curves,
         attached=parts.attached | {long.name: long.digest},

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import pandas as pd
 
@@ -35,8 +36,8 @@ def query_chunks(
     try:
         with _engine(location, login).connect() as connection:
             if not query:
-                quote = connection.dialect.identifier_preparer.quote
-                query = "SELECT * FROM " + ".".join(map(quote, str(table).split(".")))
+                as_a_name = connection.dialect.identifier_preparer.quote
+                query = "SELECT * FROM " + ".".join(map(as_a_name, str(table).split(".")))
             # As typed: neither a colon nor a percent sign in it is a placeholder.
             options = {"stream_results": True, "no_parameters": True}
             result = connection.execution_options(**options).exec_driver_sql(query)
@@ -56,10 +57,12 @@ def _engine(location: str, login: dict[str, Any]) -> Any:
     import sqlalchemy
 
     if not location.startswith("postgres"):
-        path = Path(location.partition(":///")[2] or location).resolve()
+        # Not `as_uri`, which gives a network share a host that SQLite refuses.
+        path = Path(location.partition(":///")[2] or location).resolve().as_posix()
+        uri = f"file://{quote(path if path.startswith('/') else f'/{path}', safe='/:')}?mode=ro"
         return sqlalchemy.create_engine(
             "sqlite://",
-            creator=lambda: sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True),
+            creator=lambda: sqlite3.connect(uri, uri=True),
             poolclass=sqlalchemy.NullPool,
         )
     try:

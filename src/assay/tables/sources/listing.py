@@ -9,7 +9,9 @@ from urllib.parse import unquote
 from assay.text.locations import is_a_glob
 from assay.text.names import match_headers
 
-SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".gz", ".parquet", ".xlsx", ".xlsm", ".xls")
+# A folder's text files are tables if most of its files are such, and otherwise notes.
+TEXT_SUFFIXES = (".txt", ".dat")
+SUFFIXES = (".csv", ".tsv", ".gz", ".parquet", ".xlsx", ".xlsm", ".xls")
 # Hidden files, the markers of Spark and Hive, and the locks of Excel.
 SKIPPED_PREFIXES = (".", "_", "~$")
 WORKSPACE_MARK = ".assay.lock"
@@ -36,16 +38,24 @@ def list_files(storage: Any, path: str) -> tuple[list[str], list[str]]:
     marks = [name for name in found if name.endswith(f"/{WORKSPACE_MARK}")]
     workspaces = tuple(mark.removesuffix(WORKSPACE_MARK) for mark in marks)
 
-    tables: list[str] = []
-    others: list[str] = []
-    for name in sorted(found, key=_natural_order):
+    def is_shown(name: str) -> bool:
         parts = PurePosixPath(name).parts[len(root.parts) :]
-        if name.startswith(workspaces) or any(part.startswith(SKIPPED_PREFIXES) for part in parts):
-            continue
-        # A glob names its kind of file itself.
-        is_a_table = name in matched or name.lower().endswith(SUFFIXES)
-        (tables if is_a_table and found[name]["size"] else others).append(name)
-    return tables, others
+        return not name.startswith(workspaces) and not any(
+            each.startswith(SKIPPED_PREFIXES) for each in parts
+        )
+
+    names = sorted(filter(is_shown, found), key=_natural_order)
+    texts, others = (
+        sum(name.lower().endswith(kind) for name in names) for kind in (TEXT_SUFFIXES, SUFFIXES)
+    )
+    suffixes = SUFFIXES + TEXT_SUFFIXES if texts > others else SUFFIXES
+    # A glob names its kind of file itself.
+    tables = {
+        name: None
+        for name in names
+        if (name in matched or name.lower().endswith(suffixes)) and found[name]["size"]
+    }
+    return list(tables), [name for name in names if name not in tables]
 
 
 def _natural_order(name: str) -> list[int | str]:

@@ -17,7 +17,7 @@ from assay.tables.limits import check_rows
 from assay.tables.sources import listing
 from assay.tables.sources.databases import is_a_database, query_chunks
 from assay.tables.sources.stacking import stack
-from assay.text.locations import is_a_glob, place_and_part
+from assay.text.locations import is_a_glob, place_and_part, without_login
 from assay.text.names import are_mostly_the_same, match_headers
 
 QUICK_TO_FAIL = {"connect_timeout": 4, "retries": {"max_attempts": 1}}
@@ -34,7 +34,7 @@ class Source:
 
     @property
     def name(self) -> str:
-        return PurePosixPath(without_credentials(self.location).replace("\\", "/")).name
+        return PurePosixPath(without_login(self.location).replace("\\", "/")).name
 
     def read(self, settings: ReadingSettings, columns: Sequence[str] = ()) -> RawTable:
         chunks, rows = [], 0
@@ -59,8 +59,7 @@ class Source:
         first = None
         for chunk in self._file_chunks(settings, columns, whole):
             first = first or chunk
-            if not columns or len(match_headers(columns, chunk.cells.columns)) < len(columns):
-                _check_alike(chunk, first, self.name)
+            _check_alike(chunk, first, self.name, columns)
             yield chunk
 
     def _file_chunks(
@@ -145,8 +144,17 @@ class Source:
             raise AssayError(f"{place} cannot be read: {reason}. Check the path.") from None
 
 
-def _check_alike(table: RawTable, first: RawTable, source: str) -> None:
-    if not are_mostly_the_same(first.cells.columns, table.cells.columns):
+def _check_alike(table: RawTable, first: RawTable, source: str, needed: Sequence[str]) -> None:
+    if table.cells.columns.equals(first.cells.columns):
+        return
+    own, usual = (match_headers(needed, each.cells.columns).keys() for each in (table, first))
+    if own != usual:
+        lacking, columns = (table, usual - own) if usual - own else (first, own - usual)
+        raise AssayError(
+            f"In {source}, {lacking.name} lacks {quoted(sorted(columns))}, which the model needs. "
+            "Add that, or leave the file out."
+        )
+    if not own and not are_mostly_the_same(first.cells.columns, table.cells.columns):
         raise AssayError(
             f"In {source}, {table.name} has mostly other columns than {first.name}. Name the "
             "files that belong together with a glob such as 'line_*.csv', and others with --join."

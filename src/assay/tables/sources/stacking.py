@@ -1,5 +1,6 @@
 """Putting tables one below another, with their columns matched by name."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -10,7 +11,8 @@ from assay.tables.formats.layout import RawTable
 from assay.tables.typing.numbers import NumberReader, looks_numeric, spread_sample
 from assay.text.names import match_headers
 
-MAX_NOTES = 5
+MAX_NOTES, HEAD_ROWS = 5, 20
+_DECIMAL = re.compile(r"-?\d+([.,])(\d{1,2}|\d{4,})")  # three digits might be thousands
 
 
 def stack(tables: list[RawTable], name: str, decimal: str | None = None) -> RawTable:
@@ -32,12 +34,22 @@ def stack(tables: list[RawTable], name: str, decimal: str | None = None) -> RawT
         notes.append(f"{quoted(absent, most=4)}: not in {quoted(lacking, most=3)}, so empty there.")
 
     delimiters = {table.delimiter for table in tables}
-    if len(delimiters) > 1:
+    if len(delimiters) > 1 or _differ_in_their_marks(tables):
         renamed = [with_plain_numbers(table, decimal)[0] for table in renamed]
     filled = [table.cells for table in renamed if len(table.cells)] or [renamed[0].cells]
     cells = pd.concat(filled, ignore_index=True).reindex(columns=headers)
     delimiter = delimiters.pop() if len(delimiters) == 1 else None
     return RawTable(cells, name, delimiter, notes, first_row=tables[0].first_row)
+
+
+def _differ_in_their_marks(tables: list[RawTable]) -> bool:
+    """From each file's first rows. Should this miss one, its column is refused for having both."""
+    heads = {table.name: table.cells.head(HEAD_ROWS).to_numpy(object) for table in tables}
+    marks = {
+        frozenset(match[1] for cell in head.ravel() if (match := _DECIMAL.fullmatch(str(cell))))
+        for head in heads.values()
+    }
+    return len(marks - {frozenset()}) > 1
 
 
 def in_large_pieces(

@@ -1,6 +1,6 @@
 """How other tables were attached to the rows in training, so that scoring can do the same."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from assay.storage import stored
@@ -17,20 +17,26 @@ class JoinTimes:
     within: float  # seconds for dates, and otherwise the column's own unit
 
 
-@stored("Join")
-@dataclass(frozen=True)
-class Join:
-    """Each mapping leads from the model's name for a column to its header in the joined table."""
+@dataclass(frozen=True, kw_only=True)
+class Link:
+    """How the parts find their rows in another table. Scoring decides none of this anew."""
 
-    table: str
-    keys: dict[str, str]
-    columns: dict[str, str]
-    times: JoinTimes | None = None
-    # Whether the training tables told 007 from 7, or A1 from a1.
-    is_strict: bool = False
-    usually_matches: bool = True
-    decimal: str | None = None
+    keys: dict[str, str]  # from the parts' columns to the other table's
+    dated: list[str] = field(default_factory=list)  # those of the parts' columns that hold dates
+    is_strict: bool = False  # whether 007 was never 7, nor A1 a1
+    own_day_first: bool | None = None
+    # How the other table was written.
     day_first: bool | None = None
+    decimal: str | None = None
+
+
+@stored("Join")
+@dataclass(frozen=True, kw_only=True)
+class Join(Link):
+    table: str
+    columns: dict[str, str]  # from the model's names to the joined table's headers
+    times: JoinTimes | None = None
+    usually_matches: bool = True
 
     @property
     def own_links(self) -> list[str]:
@@ -52,17 +58,13 @@ class Join:
 
 
 @stored("LongForm")
-@dataclass(frozen=True)
-class LongForm:
-    """A table with a row for each reading. `keys` maps the parts' columns to its own."""
+@dataclass(frozen=True, kw_only=True)
+class LongForm(Link):
+    """A table with a row for each reading."""
 
-    keys: dict[str, str]
     step: str | None
     channels: list[str]
     is_named_by_file: bool = False  # whether each part had a file, whose name was its key
-    is_strict: bool = False
-    decimal: str | None = None
-    day_first: bool | None = None
 
     @property
     def headers(self) -> list[str]:

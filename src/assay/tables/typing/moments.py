@@ -2,7 +2,6 @@
 
 import re
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,11 +19,6 @@ from assay.tables.typing.dates import (
 from assay.tables.typing.numbers import NumberReader, looks_numeric, spread_sample
 
 _ZONE = re.compile(r":\d\d(\.\d+)?\s?(Z|UTC|[+-]\d\d(:?\d\d)?)\s*$")
-
-
-class Moments(NamedTuple):
-    values: np.ndarray
-    day_first: bool | None
 
 
 def date_columns(table: RawTable) -> list[str]:
@@ -45,7 +39,7 @@ def with_its_clock(table: RawTable, header: str) -> list[str]:
 
 def read_moments(
     table: RawTable, headers: list[str], *, are_dates: bool, day_first: bool | None = None
-) -> Moments:
+) -> np.ndarray:
     """`headers` are the time's and, if it has one, its clock's."""
     header, *clocks = headers
     cells = table.cells[header]
@@ -62,7 +56,7 @@ def read_moments(
             f'"{header}" of {table.name} should order the rows, but holds "{filled.iloc[0]}". '
             f"Give {'dates' if are_dates else 'numbers'} there."
         )
-    return Moments(values, day_first)
+    return values
 
 
 def names_its_zone(cells: pd.Series) -> bool:

@@ -187,6 +187,7 @@ class Schema:
             contract["history"] = {
                 "unit": self.history.unit,
                 "time": self.history.time,
+                "clock": self.history.clock,
                 "earlier_rows": self.history.rows_needed,
                 "from_the_start_of_the_unit": self.history.uses_the_start,
             }
