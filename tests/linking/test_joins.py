@@ -5,10 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assay.errors import AssayError
+from assay.tables.checks.join_leaks import find_join_leaks
 from assay.tables.formats.layout import RawTable
 from assay.tables.linking.joins import JoinedTable
 from assay.tables.linking.roles import type_parts
 from assay.tables.linking.training import PartTables, attach_joins
+from assay.tables.splitting.splitter import split_table
 from benchmarks.in_memory import settings
 from tests.helpers import inspections
 
@@ -144,3 +146,22 @@ def test_a_key_that_looks_like_a_date_finds_its_own_row_alone_too(keys):
             parts.joins[0], RawTable(lab[value : value + 1]), given.reading, "agree", None
         )
         assert table.attach(RawTable(pd.DataFrame({"key": [key]}))).cells["value"][0] == value
+
+
+def test_a_table_that_mostly_lists_bad_parts_is_a_leak():
+    rows, random = inspections(400, kind="plain"), np.random.default_rng(0)
+    for share_of_the_bad, expected in [(0.7, ["leaking_join"]), (0.1, [])]:
+        is_listed = random.random(400) < np.where(rows["result"] == "fail", share_of_the_bad, 0.1)
+        rework = rows[["serial"]].assign(minutes=random.uniform(1, 9, 400))[is_listed]
+        parts, given = linked(rows, rework)
+        typed = type_parts(parts, given.reading, given.ingestion)
+        _, train, _ = split_table(typed, given.splitting, seed=0)
+        assert [finding.code for finding in find_join_leaks(train, [])] == expected
+
+
+def test_a_key_of_dates_is_the_time_too():
+    rows = inspections(60, kind="plain").assign(
+        at=pd.date_range("2026-01-13", periods=60, freq="h")
+    )
+    parts, given = linked(rows.drop(columns="result"), rows[["at", "result"]])
+    assert type_parts(parts, given.reading, given.ingestion).schema.time == "at"

@@ -36,6 +36,10 @@ def parts_of(rows, chunks=1, params=None, **flags):
         ("n", STEPS),
         ("nm", 400 + STEPS**1.5),
         ("time_s", STEPS + RANDOM.uniform(0, 0.5, 60)),
+        (
+            "clock",
+            [f"{at:%H:%M:%S.%f}" for at in pd.date_range("23:59:58", periods=60, freq="250ms")],
+        ),
         ("logged", pd.Timestamp("2026-01-13") + pd.to_timedelta(np.arange(60) * 0.1, unit="s")),
     ],
 )
@@ -69,6 +73,7 @@ def test_a_result_on_only_the_last_reading_counts_for_its_part():
         (LONG.assign(screw=np.arange(60)), "one row for most values"),
         (LONG.assign(screw=LONG["screw"].where(STEPS == 0)), "Fill it in for every reading"),
         (LONG.drop(columns=["angle", "torque"]), "holds no curves"),
+        (LONG.assign(angle=STEPS % 10), '"angle" starts again for each "phase"'),
     ],
 )
 def test_a_table_that_holds_no_curves_of_parts_is_refused(rows, message):

@@ -88,3 +88,18 @@ def test_a_curve_that_gives_the_fault_away_is_one_question():
     for keep, expected in [((), [["flag"]]), ("flag", [])]:
         findings = trained(welds, lab, currents, keep=keep).verdict.findings
         assert [each.columns for each in findings if each.severity == "blocking"] == expected
+
+
+def test_lots_that_show_only_in_the_shape_of_their_curves_stay_whole():
+    random = np.random.default_rng(0)
+    lot, waves = (
+        random.integers(0, 30, 300),
+        np.sin(np.outer(np.arange(1, 7), np.linspace(0, 3, 40))),
+    )
+    readings = random.normal(size=(30, 6))[lot] @ waves + random.normal(0, 0.1, (300, 40))
+    parts = pd.DataFrame({"part": np.arange(300), "result": random.normal(size=30)[lot]})
+    curves = pd.DataFrame({"part": np.arange(300).repeat(40), "force": readings.ravel()})
+    result = fitted(parts, curves=curves, params=QUICK)
+    assert not set(lot[result.archive.test.table.rows.index]) & set(
+        lot[result.archive.held.rows.table.rows.index]
+    )

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from scipy.signal import lfilter
 
+from assay.errors import AssayError
 from assay.tables.formats.layout import RawTable
 from assay.tables.linking import scoring
 from assay.tables.linking.scoring import Linker, NewSources
@@ -105,3 +106,33 @@ def test_a_model_without_history_does_not_replace_a_better_champion_that_has_it(
         comparison = plain.holdout.comparison
         assert comparison.obstacle or comparison.theirs["rmse"] < 0.45
         assert not plain.verdict.passed
+
+
+def test_overlapping_exports_change_nothing_and_another_pace_is_unfamiliar(result):
+    rows = oven_log(200, 1).drop(columns="result")
+    with pytest.warns(UserWarning, match="too few earlier rows"):
+        once, twice = (result.model.predict(each) for each in (rows, pd.concat([rows, rows[50:]])))
+        thinned = result.model.predict(rows[rows["at"].dt.hour % 2 == 0])
+    pd.testing.assert_frame_equal(twice, pd.concat([once, once[50:]]))
+    assert thinned["unfamiliar"].all() and once["unfamiliar"].mean() < 0.3
+
+
+def test_an_effect_that_is_spread_over_many_rows_is_learned_whole():
+    random = np.random.default_rng(0)
+    feed = pd.Series(random.normal(size=1500))
+    mixed = 3 * feed.rolling(8).mean().shift(5) + random.normal(0, 0.2, len(feed))
+    result = trained(pd.DataFrame({"feed": feed, "result": mixed}), unit=None)
+    assert result.model.schema.history.delays["feed"] in (8, 9)
+    assert result.holdout.metrics["rmse"] < 0.3
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda rows: rows.sort_values("machine", kind="stable"), "name their column with --unit"),
+        (lambda rows: rows.drop(columns="at").assign(row_no=-rows.index + 500), "counts down"),
+    ],
+)
+def test_a_log_whose_order_is_in_doubt_is_refused(change, message):
+    with pytest.raises(AssayError, match=message):
+        trained(change(oven_log(400)), unit=None)

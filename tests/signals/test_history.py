@@ -10,9 +10,15 @@ from assay.signals.memory import Memory
 
 HISTORY = HistoryFeatures(
     unit="machine",
+    time="at",
+    usual_paces=[0.4, 0.8],
     longest_step=5,
     columns=["a", "b"],
-    terms=[*(Term(kind, span) for kind in WORDS for span in (2, 8)), Term("lag", 11, [1])],
+    terms=[
+        *(Term(kind, span) for kind in WORDS for span in (2, 8)),
+        Term("lag", 11, [1]),
+        Term("mean", 2, offset=3),
+    ],
 )
 seeds = st.integers(0, 10**6)
 
@@ -60,7 +66,7 @@ def test_other_units_and_rows_before_a_pause_count_for_nothing(seed):
 def test_the_order_of_the_file_does_not_matter_and_windows_are_those_of_pandas():
     values = pd.Series(np.random.default_rng(0).normal(size=100)).mask(lambda each: each > 1.5)
     order = np.random.default_rng(1).permutation(100)
-    log = Log.of(np.zeros(100), np.arange(100.0), np.column_stack([values, values])).take(order)
+    log = Log.of(np.zeros(100), np.arange(100) / 2, np.column_stack([values, values])).take(order)
     window = values.rolling(8, min_periods=1)
     for name, expected in {
         "a, mean of the last 8 rows": window.mean(),

@@ -104,7 +104,9 @@ class Contest:
 
     def _signatures(self) -> list[Suggestion]:
         """Lots may show in only the few columns that the probe leans on."""
-        measured = [name for name in self.probe.numbers if self.suggestions.is_continuous(name)]
+        # The leading features of a curve are one signal several times over, and always cluster.
+        own = [name for name in self.probe.numbers if name in self.suggestions.own]
+        measured = [name for name in own if self.suggestions.is_continuous(name)]
         sizes = [size for size in SIGNATURE_SIZES if size < len(measured)]
         if not sizes:
             return []

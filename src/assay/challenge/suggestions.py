@@ -116,11 +116,15 @@ class Suggestions:
 
     @cached_property
     def measured(self) -> list[str]:
-        """The columns in which twins can show. Counters would part every retest."""
+        """The columns in which twins can show. Counters would part every retest, and so would
+        the noise in a curve's extremes."""
+        curves = self.table.schema.curves
+        usable = {*self.own, *(curves.outline if curves else [])}
         return [
             name
             for name in self.numbers
-            if self.distinct[name] >= MIN_MEASURED_VALUES
+            if name in usable
+            and self.distinct[name] >= MIN_MEASURED_VALUES
             and not patterns.file_follows(self.cells[name].to_numpy())
         ]
 

@@ -111,8 +111,7 @@ def _choose(
     }
     best = max(skilled, key=lambda option: by_fold[option.name].mean())
     if rule == "best":
-        has_details = data.shape.has_curves or data.shape.has_history
-        return _steadiest(data, best, by_name, by_fold) if has_details else best
+        return _steadiest(data, best, by_name, by_fold) if data.shape.has_details else best
     # The one-standard-error rule.
     floor = by_fold[best.name].mean() - standard_error(by_fold[best.name])
     close = [option for option in skilled if by_fold[option.name].mean() >= floor]

@@ -33,6 +33,10 @@ class TableShape:
     def has_curves(self) -> bool:
         return self.of("overview").numbers < self.of("row").numbers
 
+    @property
+    def has_details(self) -> bool:
+        return self.has_curves or self.has_history
+
     def of(self, inputs: Inputs) -> Self:
         dropped = max(0, self.numbers - self.numbers_of.get(inputs, self.numbers))
         return replace(self, numbers=self.numbers - dropped, width=self.width - dropped)

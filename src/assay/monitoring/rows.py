@@ -83,9 +83,15 @@ def _with_enough_history(table: RawTable, features: Features) -> tuple[RawTable,
     if not (count := int(features.lacks_history.sum())):
         return table, features
     if count == len(features.x):
-        raise AssayError(f"No row of {table.name} has enough earlier rows. Give a longer stretch.")
+        raise AssayError(
+            f"No row of {table.name} has enough earlier rows at the usual pace. Give a longer "
+            "stretch, sampled as in training."
+        )
     kept = np.flatnonzero(~features.lacks_history)
-    notes = [*table.notes, f"The first {counted(count, 'row')} served only as history."]
+    notes = [
+        *table.notes,
+        f"{counted(count, 'row')} with too few earlier ones served only as history.",
+    ]
     cells = table.cells.iloc[kept].reset_index(drop=True)
     return replace(table, cells=cells, notes=notes), features.take(kept)
 

@@ -72,6 +72,11 @@ class CurveFeatures:
         return {feature.name: feature.channel for feature in self.overview_features}
 
     @property
+    def outline(self) -> list[str]:
+        """The features of the overview that follow the curve's shape: its segments' means."""
+        return [each.name for each in self.overview_features if each.stretch != (0, 1)]
+
+    @property
     def overview_names(self) -> list[str]:
         return [LENGTH, *(feature.name for feature in self.overview_features)]
 

@@ -9,15 +9,16 @@ import pandas as pd
 
 from assay.signals.windows import Windows
 from assay.storage import stored
+from assay.text.wording import counted
 
-Kind = Literal["lag", "change", "mean", "spread", "trend", "departure", "since start"]
+Kind = Literal["lag", "mean", "spread", "trend", "departure", "since start"]
 
 START_ROWS = 32  # a unit's first rows, whose mean stands for its start
+PACE_ROWS = 8
 IN_ORDER = 0.8  # a log's direction, from which its ties are taken to be in order too
 EARLIER_ROWS, AGE = "earlier rows", "rows since the start"
 WORDS: dict[Kind, str] = {
     "lag": "{} earlier",
-    "change": "change from {} earlier",
     "mean": "mean of the last {}",
     "spread": "spread of the last {}",
     "trend": "trend over the last {}",
@@ -50,6 +51,20 @@ class Log(NamedTuple):
 
     def take(self, indices: np.ndarray) -> "Log":
         return Log(*(each[indices] for each in self))
+
+    def without_copies(self) -> tuple["Log", np.ndarray]:
+        """Exports that overlap repeat rows. Also returns each row's index among those left."""
+        order = Runs.of(self, np.inf).order
+        now, before = self.take(order[1:]), self.take(order[:-1])
+        repeats = (now.moments == before.moments) & (now.units == before.units)
+        same = (now.values[repeats] == before.values[repeats]) | (
+            np.isnan(now.values[repeats]) & np.isnan(before.values[repeats])
+        )
+        repeats[repeats] = same.all(axis=1)
+        is_first = np.append(True, ~repeats)[: len(order)]
+        originals = order[is_first][np.cumsum(is_first) - 1][np.argsort(order)]
+        kept, indices = np.unique(originals, return_inverse=True)
+        return self.take(kept), indices
 
     def followed_by(self, later: "Log") -> "Log":
         return Log(*map(np.concatenate, zip(self, later, strict=True)))
@@ -84,15 +99,17 @@ class Term:
     kind: Kind
     span: int
     columns: list[int] | None = None  # by default all that are remembered
+    offset: int = 0  # how many rows earlier it is taken
 
     @property
     def rows_needed(self) -> int:
         """A window includes the row itself."""
-        return self.span if self.kind in ("lag", "change") else self.span - 1
+        return self.offset + self.span - (self.kind != "lag")
 
     @property
     def words(self) -> str:
-        return WORDS[self.kind].format(f"{self.span} row{'s' if self.span > 1 else ''}")
+        words = WORDS[self.kind].format(counted(self.span, "row"))
+        return f"{words}, {counted(self.offset, 'row')} earlier" if self.offset else words
 
 
 class HistoryFeature(NamedTuple):
@@ -113,6 +130,8 @@ class HistoryFeatures:
     terms: list[Term] = field(default_factory=list)
     # Where the time counts from each unit's start: the latest at which a whole run begins.
     latest_start: float = np.inf
+    # Rows that come at another pace are not the history that the model has learned.
+    usual_paces: list[float] = field(default_factory=lambda: [0, np.inf])
     fewest_rows: int = 1  # with fewer earlier ones, a row is unfamiliar
     pays: bool = True  # whether a quick model did better with it than without
     delays: dict[str, int] = field(default_factory=dict)  # in rows, for the report
@@ -136,14 +155,25 @@ class HistoryFeatures:
             for index in term.columns or range(len(self.columns))
         ]
 
+    def distinct(self, log: Log) -> tuple[Log, np.ndarray]:
+        """Without a time, equal rows are a steady process and no copies."""
+        return log.without_copies() if self.time else (log, np.arange(len(log.units)))
+
+    def paces(self, log: Log, runs: Runs) -> np.ndarray:
+        """In the runs' order: the mean step over the latest rows, where there are enough."""
+        rows, moments = min(self.rows_needed, PACE_ROWS), log.moments[runs.order]
+        return np.where(runs.age >= rows, (moments - np.roll(moments, rows)) / rows, np.nan)
+
     def __call__(self, log: Log) -> np.ndarray:
+        log, indices = self.distinct(log)
         runs = Runs.of(log, self.longest_step)
         features = np.empty((len(runs.order), len(self.details)), np.float32)
         earlier_rows = np.minimum(runs.age, self.rows_needed)
         if self.uses_the_start:
             earlier_rows[log.moments[runs.first_rows] > self.latest_start] = 0
             features[:, 1] = runs.full_age
-        features[:, 0] = earlier_rows
+        paces, (quickest, slowest) = self.paces(log, runs), self.usual_paces
+        features[:, 0] = np.where((paces < quickest) | (paces > slowest), 0, earlier_rows)
 
         # Column by column, which bounds the memory that the windows take.
         owners = np.array([feature.column for feature in self.details])
@@ -151,16 +181,16 @@ class HistoryFeatures:
             windows = Windows(log.values[runs.order, index, None], runs.age)
             terms = [term for term in self.terms if term.columns is None or index in term.columns]
             if terms:
-                features[:, owners == name] = np.hstack([_values(each, windows) for each in terms])
-        return features[np.argsort(runs.order)]
+                features[:, owners == name] = np.hstack(
+                    [_values(each, windows)[windows.back(each.offset)] for each in terms]
+                )
+        return features[np.argsort(runs.order)[indices]]
 
 
 def _values(term: Term, windows: Windows) -> np.ndarray:
     match term.kind:
         case "lag":
             return windows.lag(term.span)
-        case "change":
-            return windows.values - windows.lag(term.span)
         case "mean":
             return windows.mean(term.span)
         case "spread":

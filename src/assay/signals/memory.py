@@ -25,7 +25,7 @@ class Memory:
         return self.history(whole)[np.count_nonzero(is_met) :]
 
     def _worth_keeping(self, log: Log) -> Log:
-        log = log.take(~np.isnan(log.moments))
+        log, _ = self.history.distinct(log.take(~np.isnan(log.moments)))
         runs = Runs.of(log, self.history.longest_step)
         by_unit = pd.Series(runs.first_rows).groupby(log.units[runs.order], sort=False)
         is_latest_run = runs.first_rows == by_unit.transform("last").to_numpy()

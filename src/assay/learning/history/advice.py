@@ -1,10 +1,12 @@
 """Telling a user who did not ask for history that it would pay."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from assay.learning.history import choice
-from assay.learning.history.delays import find_delays
+from assay.learning.history.delays import at_delays, find_delays
 from assay.learning.history.probe import errors_with
 from assay.learning.history.sample import LogSample, longest_step
 from assay.signals.history import START_ROWS, Runs
@@ -31,7 +33,9 @@ def advise_on_history(typed: TypedTable, train: Subset) -> list[Finding]:
         if not history.columns or len(train.fold) < MIN_ROWS:
             return []
         log = whole_log(typed, train.table.schema, history)
-        sample = LogSample.of(log, train, longest_step(log), SAMPLE_ROWS)
+        sample = LogSample.of(
+            log, train, replace(history, longest_step=longest_step(log)), SAMPLE_ROWS
+        )
         if gain := sample.folds and _gain(sample, has_units=unit is not None):
             flags = f"--history {as_flags('--unit', [unit])}" if unit else "--history"
             message = (
@@ -75,7 +79,7 @@ def _gain(sample: LogSample, *, has_units: bool) -> float:
     if np.median(ages) < SPAN / 2:
         return 0
     sample = sample.with_columns(choice.most_telling(sample, MAX_COLUMNS))
-    terms = choice.at_delays(find_delays(sample, sample.folds[0].train).rows)
+    terms = at_delays(find_delays(sample, sample.folds[0].train))
     terms += choice.movements(SPAN)
     if has_units and np.count_nonzero(ages == START_ROWS) >= choice.MIN_RUNS:
         terms.append(choice.SINCE_THE_START)

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from assay.errors import AssayError
-from assay.learning.history.delays import find_delays
+from assay.learning.history.delays import Delays, at_delays, find_delays, steady_delays
+from assay.learning.history.order import check_has_an_order
 from assay.learning.history.probe import errors_with
 from assay.learning.history.sample import LogSample, longest_step
-from assay.signals.history import IN_ORDER, START_ROWS, HistoryFeatures, Log, Runs, Term
+from assay.signals.history import START_ROWS, HistoryFeatures, Log, Runs, Term
 from assay.tables.correlations import correlations
 from assay.tables.linking.describing import whole_log
 from assay.tables.splitting.subsets import Subset
@@ -24,7 +25,8 @@ MIN_RUNS = 8  # with fewer, the change since the start only tells the time
 WORTH_IT = 0.98  # more history must leave at most this share of the error
 WORTH_MANY_MORE = 0.93  # networks and kernels lose more to idle features than the probe does
 PAYS = 0.95  # of the error without any
-MANY_SHORT, RARE, MANY_TIES = 0.1, 0.01, 0.2  # shares of the rows
+MANY_SHORT, RARE, RARE_PACE = 0.1, 0.01, 0.002  # shares of the rows
+OTHER_PACE = 1.4
 
 
 def movements(span: int) -> list[Term]:
@@ -40,15 +42,6 @@ def movements(span: int) -> list[Term]:
 def levels(span: int) -> list[Term]:
     lags = [Term("lag", rows) for rows in (1, 2, 3, 4, 6, 8) if rows <= span]
     return lags + [Term("mean", each) for each in SPANS if each <= span]
-
-
-def at_delays(delays: np.ndarray) -> list[Term]:
-    return [
-        Term("lag", int(rows), [index])
-        for index, delay in enumerate(delays)
-        for rows in (delay - 1, delay, delay + 1)
-        if delay and rows
-    ]
 
 
 def slow_wear(span: int) -> list[Term]:
@@ -87,11 +80,11 @@ def choose_history(typed: TypedTable, train: Subset, unit: str | None) -> Histor
     if not history.columns:
         raise AssayError(f"{typed.name} has no measurement to remember. Leave out --history.")
     log = whole_log(typed, train.table.schema, history)
-    own = log.take(np.arange(typed.first_test_row or len(typed.rows)))
-    step = longest_step(own)
-    runs = Runs.of(own, step)
-    _check_has_an_order(own, runs, typed.name)
-    sample = LogSample.of(log, train, step, SAMPLE_ROWS)
+    own, _ = history.distinct(log.take(np.arange(typed.first_test_row or len(typed.rows))))
+    history = replace(history, longest_step=longest_step(own))
+    runs = Runs.of(own, history.longest_step)
+    check_has_an_order(typed, history, own, runs)
+    sample = LogSample.of(log, train, history, SAMPLE_ROWS)
     chosen = most_telling(
         sample, int(np.clip(MAX_CELLS // len(log.units), MIN_COLUMNS, MAX_COLUMNS))
     )
@@ -100,33 +93,25 @@ def choose_history(typed: TypedTable, train: Subset, unit: str | None) -> Histor
     latest_start = _latest_start(own, is_a_count=_counts(train))
     began_late = own.moments[runs.first_rows] > latest_start
     has_starts = np.count_nonzero(runs.age == START_ROWS) >= MIN_RUNS and began_late.mean() < 0.05
-    delays = _steady_delays(sample)
+    delays = steady_delays(sample)
     terms, pays = _best_terms(
         sample, delays, np.quantile(runs.age, 0.9), has_starts=bool(has_starts)
     )
-    history = replace(
-        history, columns=columns, terms=terms, longest_step=step, latest_start=latest_start
-    )
+    history = replace(history, columns=columns, terms=terms, latest_start=latest_start)
     return replace(
         history,
         pays=pays,
+        usual_paces=_usual_paces(history.paces(own, runs)),
         fewest_rows=_fewest_rows(runs.age, history.rows_needed),
-        delays={name: int(rows) for name, rows in zip(columns, delays, strict=True) if rows},
+        delays={name: int(rows) for name, rows in zip(columns, delays.usual, strict=True) if rows},
     )
 
 
-def _check_has_an_order(log: Log, runs: Runs, table: str) -> None:
-    if np.mean(runs.age > 0) < 0.5:
-        raise AssayError(
-            f"Most rows of {table} have no earlier row in their unit, so there is no history. "
-            "Check --unit and --time."
-        )
-    ties = np.diff(log.moments[runs.order], prepend=np.nan)[runs.age > 0] == 0
-    if ties.mean() > MANY_TIES and abs(log.direction) < IN_ORDER:
-        raise AssayError(
-            f"Many rows of {table} share their time, and the file is not in order of time, so it "
-            "is unknown which came first. Sort it, or give a finer --time or a --unit."
-        )
+def _usual_paces(paces: np.ndarray) -> list[float]:
+    if np.isnan(paces).all():
+        return [0, np.inf]
+    quickest, slowest = np.nanquantile(paces, [RARE_PACE, 1 - RARE_PACE]).tolist()
+    return [quickest / OTHER_PACE, slowest * OTHER_PACE]
 
 
 def _fewest_rows(ages: np.ndarray, needed: int) -> int:
@@ -149,23 +134,17 @@ def _latest_start(log: Log, *, is_a_count: bool) -> float:
     return float(firsts.median()) if np.mean(firsts <= firsts.median()) > 0.9 else np.inf
 
 
-def _steady_delays(sample: LogSample) -> np.ndarray:
-    """Those that most folds find in their own rows, so that no one fold's targets chose them."""
-    by_fold = np.array([find_delays(sample, fold.train).rows for fold in sample.folds])
-    usual = np.median(by_fold, axis=0).astype(int)
-    agree = np.abs(by_fold - usual) <= 1 + usual // 4
-    return np.where(agree.mean(axis=0) > 0.5, usual, 0)
-
-
 def _best_terms(
-    sample: LogSample, delays: np.ndarray, run_length: float, *, has_starts: bool
+    sample: LogSample, delays: Delays, run_length: float, *, has_starts: bool
 ) -> tuple[list[Term], bool]:
     """First the span, and then what else is worth its features. Also whether any of it pays."""
 
     def error(terms: list[Term]) -> float:
         return float(errors_with(sample, terms, with_trees=True).mean())
 
-    always, alone = at_delays(delays), error([])
+    # A clear delay is always taken. An effect that only lingers has to earn its features.
+    lags = at_delays(delays)
+    always, alone = [term for term in lags if delays.usual[term.columns].all()], error([])
     usual, other = movements, levels
     if has_starts and error([SINCE_THE_START]) < WORTH_IT * alone:
         always, usual, other = [*always, SINCE_THE_START], slow_wear, movements
@@ -175,7 +154,8 @@ def _best_terms(
         if fits and (missed := error(always + usual(longer))) < WORTH_IT * least:
             span, least = longer, missed
     terms = always + usual(span)
-    richer = terms + [term for term in other(span) if term not in terms]
-    if (missed := error(richer)) < WORTH_MANY_MORE * least:
-        terms, least = richer, missed
+    for more in (lags, other(span)):
+        new = [term for term in more if term not in terms]
+        if new and (missed := error(terms + new)) < WORTH_MANY_MORE * least:
+            terms, least = terms + new, missed
     return terms, least < PAYS * alone

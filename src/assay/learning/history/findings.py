@@ -4,15 +4,17 @@ from assay.errors import quoted
 from assay.signals.history import HistoryFeatures
 from assay.tables.findings import SPLIT_FLATTERS, SPLIT_TRUSTED, Finding
 from assay.tables.splitting.subsets import Split, Subset
-from assay.text.wording import counted
+from assay.text.wording import as_flags, counted
 
 MAX_DELAYS_NAMED = 6
+MOSTLY_TIED, RARELY = 0.4, 0.05  # shares of the rows
 
 
 def history_findings(
     history: HistoryFeatures, split: Split, train: Subset, *, is_trusted: bool
 ) -> list[Finding]:
     findings = [Finding("history", describe_history(history), list(history.delays), "note")]
+    findings += _unnamed_unit(history, train)
     if not train.ordered and split.method != "grouped":
         shared = "This split parts neighbours that share their history, and so it flatters."
         remedy = "Use --split time, or --group with the column of --unit."
@@ -21,6 +23,26 @@ def history_findings(
         else:
             findings.append(Finding(SPLIT_FLATTERS, f"{shared} {remedy}", severity="blocking"))
     return findings
+
+
+def _unnamed_unit(history: HistoryFeatures, train: Subset) -> list[Finding]:
+    rows, time = train.table.rows, history.time
+    if history.unit or time is None or rows[time].duplicated().mean() < MOSTLY_TIED:
+        return []
+    for column in train.table.schema.columns:
+        values = rows.get(column.name)
+        is_few = values is not None and values.nunique() <= 2 * len(rows) / rows[time].nunique()
+        if (
+            is_few
+            and column.role != "target"
+            and rows.duplicated([time, column.name]).mean() < RARELY
+        ):
+            message = (
+                f'Each time occurs once for each "{column.name}", and all share one history. If '
+                f"they are separate machines, use `{as_flags('--unit', [column.name])}`."
+            )
+            return [Finding("history_without_unit", message, [column.name])]
+    return []
 
 
 def describe_history(history: HistoryFeatures) -> str:

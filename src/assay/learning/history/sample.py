@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from assay.learning.screening import few_outputs
-from assay.signals.history import Log, Runs
+from assay.signals.history import HistoryFeatures, Log, Runs
 from assay.tables.sampling import in_stretches
 from assay.tables.splitting.subsets import NEVER, Fold, Subset, fold_rows
 
@@ -38,7 +38,7 @@ class LogSample:
     ordered: bool
 
     @classmethod
-    def of(cls, log: Log, train: Subset, step: float, most_rows: int) -> Self:
+    def of(cls, log: Log, train: Subset, history: HistoryFeatures, most_rows: int) -> Self:
         """`log` has a row for each index of the typed table."""
         at, count = train.table.rows.index.to_numpy(), len(log.units)
         ideal = few_outputs(train.table.schema.task.ideal(train.table.y), MAX_OUTPUTS, seed=0)
@@ -47,7 +47,14 @@ class LogSample:
         units = np.zeros(count, int)
         fold[at], units[at] = train.fold, train.units
 
-        runs = Runs.of(log, step)
+        log, indices = history.distinct(log)
+        # Of a row's copies, a training row speaks for all.
+        rows = np.argsort(fold != UNLABELLED, kind="stable")
+        speaker = np.zeros(len(log.units), int)
+        speaker[indices[rows]] = rows
+        targets, fold, units = targets[speaker], fold[speaker], units[speaker]
+
+        runs = Runs.of(log, history.longest_step)
         # A row tells nothing unless a training row comes at or after it in its run.
         backwards = pd.Series(fold[runs.order] != UNLABELLED)[::-1]
         is_needed = backwards.groupby(runs.first_rows[::-1]).cummax()[::-1].to_numpy()

@@ -42,7 +42,7 @@ def trial_count(
     shape: TableShape, effort: Effort, fitted: list[Candidate], start: Candidate
 ) -> int:
     """Early stopping leaves much of the budget unspent on noisy tables. Tuning gets a part."""
-    if shape.has_curves and effort != "thorough":
+    if shape.has_details and effort != "thorough":
         return 0  # a trial that tries more of so many columns costs several times its estimate
     left = budget(shape, effort) - sum(candidate.work(shape) for candidate in fitted)
     affordable = int(TUNING_SHARE * left / (start.work(shape) + TRIAL_OVERHEAD_SECONDS))

@@ -14,6 +14,7 @@ from assay.signals.curves import Curves
 from assay.signals.history import HistoryFeatures
 from assay.tables.checks import leaks
 from assay.tables.checks.curve_leaks import find_curve_leaks
+from assay.tables.checks.join_leaks import find_join_leaks
 from assay.tables.checks.review import DataReview, review
 from assay.tables.findings import Finding
 from assay.tables.linking.context import with_context
@@ -64,7 +65,8 @@ def write_contract(train: Subset) -> dict[str, Any]:
 
 
 def find_leaks(train: Subset) -> list[Finding]:
-    return [*leaks.find_leaks(train), *find_curve_leaks(train)]
+    of_columns = leaks.find_leaks(train)
+    return [*of_columns, *find_join_leaks(train, of_columns), *find_curve_leaks(train)]
 
 
 def review_data(

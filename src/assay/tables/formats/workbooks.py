@@ -72,7 +72,11 @@ def _stacked_sheets(
     alike = {}
     notes: list[str] = []
     for title, (cells, layout) in read.items():
-        if are_mostly_the_same(usual.headers, layout.headers):
+        # A summary has the same columns, and the names of its figures in one without a header.
+        is_a_summary = (
+            len(layout.unnamed) > len(usual.unnamed) and layout.headers[0] in layout.unnamed
+        )
+        if are_mostly_the_same(usual.headers, layout.headers) and not is_a_summary:
             names = {own: ours for ours, own in match_headers(usual.headers, cells).items()}
             alike[title] = without_totals(without_empty_rows(cells), notes).rename(columns=names)
             notes += layout.notes

@@ -15,9 +15,13 @@ from assay.tables.linking.keys import UNMATCHED, KeyIndex, Keys, Spellings, find
 from assay.tables.linking.repeated_curves import without_repeats
 from assay.tables.typing.attachments import LongForm
 from assay.tables.typing.cells import infer_kind
+from assay.tables.typing.dates import read_times_of_day
 from assay.tables.typing.moments import read_moments
 from assay.tables.typing.numbers import NumberReader
+from assay.tables.typing.schema import Kind
 from assay.text.names import label_key, match_headers
+
+DAY = 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,7 @@ class _Gatherer:
         self.steps: list[np.ndarray] = []
         self.readings: list[np.ndarray] = []
         self.described: list[pd.DataFrame] = []
-        self.steps_are_dates: bool | None = None
+        self.step_kind: Kind | None = None  # a clock without a date is a category
         self.unreadable = self.without_key = 0
 
     def add(self, chunk: RawTable) -> None:
@@ -76,14 +80,7 @@ class _Gatherer:
         total = sum(each.size for each in self.readings)
         check_limit(chunk.name, total, MAX_READINGS, "readings", "Use fewer parts, or thin them.")
 
-        steps = np.zeros(len(parts))
-        if form.step:
-            headers = find_headers([form.step], chunk, "which orders the readings")
-            if self.steps_are_dates is None:
-                self.steps_are_dates = infer_kind(form.step, chunk.cells[headers[0]]) == "date"
-            steps = read_moments(
-                chunk, headers, are_dates=self.steps_are_dates, day_first=form.day_first
-            )
+        steps = self._steps(chunk, form.step) if form.step else np.zeros(len(parts))
         self.steps.append(steps[has_key])
 
         present = match_headers(dict.fromkeys(self.of_the_part), chunk.cells.columns)
@@ -91,6 +88,15 @@ class _Gatherer:
         described = chunk.cells[[each for each in chunk.cells if each in names]].set_axis(parts)
         is_new = ~described.duplicated().to_numpy() & has_key
         self.described.append(described[is_new].rename(columns=names))
+
+    def _steps(self, chunk: RawTable, step: str) -> np.ndarray:
+        (header,) = find_headers([step], chunk, "which orders the readings")
+        cells = chunk.cells[header]
+        self.step_kind = self.step_kind or infer_kind(step, cells)
+        if self.step_kind == "category" and cells.astype("str").str.contains(":").any():
+            return read_times_of_day(cells).dt.total_seconds().to_numpy()
+        are_dates = self.step_kind == "date"
+        return read_moments(chunk, [header], are_dates=are_dates, day_first=self.form.day_first)
 
     def _channels(self, chunk: RawTable) -> np.ndarray:
         headers = find_headers(self.form.channels, chunk, "of which the model needs a curve")
@@ -103,6 +109,13 @@ class _Gatherer:
         parts, steps = np.concatenate(self.parts), np.concatenate(self.steps)
         readings = np.concatenate(self.readings, axis=1)
         self.parts, self.steps, self.readings = [], [], []
+        if self.step_kind == "category":
+            # A curve that seems to last most of a day has run past midnight.
+            steps = (
+                steps
+                + DAY
+                * (pd.Series(steps).groupby(parts).transform("max") - steps > DAY / 2).to_numpy()
+            )
         to_the_next = np.diff(parts)
         if not np.all((to_the_next > 0) | ((to_the_next == 0) & (steps[1:] >= steps[:-1]))):
             order = np.lexsort([steps, parts])
@@ -110,7 +123,7 @@ class _Gatherer:
         curves = Curves(self.form.channels, readings, np.bincount(parts))
 
         cells = self._one_row_for_each_part(target)
-        if self.steps_are_dates:
+        if self.step_kind == "date":
             cells[self.form.step] = pd.to_datetime(steps[curves.starts], unit="s").round("ms")
         notes = self._notes()
         if self.form.step:

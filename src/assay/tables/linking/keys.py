@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from assay.text.names import GAPS, match_headers
 
 UNMATCHED = -1
 SEPARATOR = " | "  # between the columns of one key
+EXACT_DIGITS = 15  # of a number in a workbook
 MOSTLY_DATES = 0.99
 
 
@@ -28,7 +30,7 @@ def shared_keys(on: list[str], parts: RawTable, other: RawTable) -> dict[str, st
     keys = {}
     for given in on:
         ours, _, theirs = given.partition("=")
-        for pair in ((given, given), (ours, theirs or ours), (theirs or ours, ours)):
+        for pair in [(given, given), *product([ours, theirs or ours], repeat=2)]:
             own = match_headers(pair[:1], parts.cells.columns)
             their = match_headers(pair[1:], other.cells.columns)
             if own and their:
@@ -126,6 +128,11 @@ class Keys(NamedTuple):
 def _as_text(table: RawTable, header: str) -> tuple[np.ndarray, pd.Series]:
     """Without stray spaces, and with 7.0 written as 7."""
     codes, values = pd.factorize(table.cells[header].array)
+    if values.dtype.kind == "f" and np.any(np.abs(values) >= 10**EXACT_DIGITS):
+        raise AssayError(
+            f'The key "{header}" of {table.name} is stored as a number, which has lost all but its '
+            f"first {EXACT_DIGITS} digits. Export it again as text."
+        )
     text = pd.Series(values).astype("str").str.strip().str.replace(r"^(\d+)\.0$", r"\1", regex=True)
     return codes, text.mask(text.str.lower().isin(GAPS))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, replace
+from itertools import product
 from pathlib import PurePosixPath
 
 import numpy as np
@@ -14,8 +15,9 @@ from assay.tables.formats.layout import RawTable
 from assay.tables.linking.keys import UNMATCHED, Keys
 from assay.tables.typing.attachments import Link, LongForm
 from assay.tables.typing.cells import infer_kind
-from assay.tables.typing.dates import is_day_first
+from assay.tables.typing.dates import is_day_first, looks_like_times_of_day
 from assay.tables.typing.numbers import NumberReader
+from assay.tables.typing.schema import Kind
 from assay.text import hints
 from assay.text.names import find_column, match_headers
 
@@ -60,8 +62,17 @@ def plan_long_form(
     dates = [header for header, kind in kinds.items() if kind == "date"]
     axes = [header for header in numeric if _is_an_axis(header, numbers[header], parts)]
     axes = axes if len(axes) < len(numeric) else axes[:-1]
+    clocks = [
+        each
+        for each, kind in kinds.items()
+        if kind == "category" and looks_like_times_of_day(cells[each])
+    ]
+    if not axes and settings.step is None:
+        _check_is_not_stacked(sample.name, cells, kinds, numbers, parts)
     # A step is finer than most clocks, and the file's order settles ties.
-    step = next(iter(sorted(axes, key=lambda each: not hints.names_a_step(each)) + dates), None)
+    step = next(
+        iter(sorted(axes, key=lambda each: not hints.names_a_step(each)) + clocks + dates), None
+    )
     if settings.step is not None:
         step, axes = None, []
     if settings.step:
@@ -102,6 +113,28 @@ def _check_is_long(sample: RawTable, parts: np.ndarray, keys: dict[str, str]) ->
             f"{sample.name} has one row for most values of {quoted(keys.values())}, so it holds no "
             "curves. Name the column that a part's readings share, or use --join."
         )
+
+
+def _check_is_not_stacked(
+    table: str,
+    cells: pd.DataFrame,
+    kinds: dict[str, Kind],
+    numbers: dict[str, np.ndarray],
+    parts: np.ndarray,
+) -> None:
+    """A historian may export a step, a channel's name and one value in each row."""
+    names = [header for header, kind in kinds.items() if kind == "category"]
+    for name, step in product(names, numbers if len(numbers) == 2 else []):
+        curves = pd.DataFrame({"part": parts, "channel": cells[name].array}).groupby(
+            ["part", "channel"], dropna=False
+        )
+        if curves.size().median() > MIN_READINGS and _is_an_axis(
+            step, numbers[step], curves.ngroup().to_numpy()
+        ):
+            raise AssayError(
+                f'In {table}, "{step}" starts again for each "{name}". If those are channels, give '
+                "each a column of its own. If they are phases, set ingestion.step to false."
+            )
 
 
 def _is_an_axis(header: str, values: np.ndarray, parts: np.ndarray) -> bool:

@@ -81,7 +81,9 @@ def _with_suggested_roles(
             roles |= dict.fromkeys(join.columns, ("unusable", WITH_THE_TARGET))
 
     links: list[Join | LongForm] = [*parts.joins, *filter(None, [parts.long_form])]
-    for link in filter(lambda each: each.keys, links):
+    for link in links:
+        if len(link.dated) == len(link.keys):
+            continue  # a key of dates is free to be the time
         count, rows = len(Keys.of_parts(parts.table, link).distinct), len(parts.table.cells)
         # Parts that share one result or one curve must not be parted by a split.
         is_shared = isinstance(link, LongForm) or (

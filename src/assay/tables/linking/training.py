@@ -115,6 +115,7 @@ def attach_joins(
             if not join.times:
                 remedy = f"Its keys are like {quoted(ready.keys.distinct[:3])}: check --on."
             raise AssayError(f"{words} {remedy}")
+        _check_has_good_parts(ready, settings.target)
         join = replace(
             ready.join,
             is_strict=counts.spellings.are_all_parted,
@@ -140,6 +141,16 @@ def attach_joins(
             "leave out --within."
         )
     return parts
+
+
+def _check_has_good_parts(joined: JoinedTable, target: str | None) -> None:
+    unmatched = joined.counts.rows - joined.counts.matched
+    for header in match_headers([target or ""], joined.values.columns).values():
+        if unmatched and len(results := joined.values[header].dropna().unique()) == 1:
+            raise AssayError(
+                f"{joined.name} lists only parts with {quoted(results)}, and {unmatched:,} rows "
+                "are not in it. Add the inspected parts that had another result."
+            )
 
 
 def attach_curves(

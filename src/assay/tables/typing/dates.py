@@ -102,7 +102,8 @@ def has_times_of_day(dates: pd.Series) -> bool:
 
 def read_times_of_day(column: pd.Series) -> pd.Series:
     """As the time since midnight, which is none where the cell is unreadable."""
-    parts = _filled_text(column).str.extract(r"^(\d+)[:.](\d+)(?:[:.](\d+))?").astype(float)
+    text = _filled_text(column).str.replace(",", ".")
+    parts = text.str.extract(r"^(\d+)[:.](\d+)(?:[:.](\d+(?:\.\d+)?))?").astype(float)
     return pd.to_timedelta(parts.fillna(0) @ [3600, 60, 1], unit="s")
 
 

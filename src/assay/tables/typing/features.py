@@ -59,7 +59,7 @@ class Features:
         if schema.curves:
             lacking["no curve"] = np.isnan(self.x[:, index_of[LENGTH]])
         if schema.history:
-            lacking["too few earlier rows"] = self.lacks_history
+            lacking["too few earlier rows at the usual pace"] = self.lacks_history
         for join in schema.joins:
             indices = [index_of[name] for name in join.columns if name in index_of]
             if indices and join.usually_matches:

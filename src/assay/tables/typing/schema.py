@@ -155,7 +155,9 @@ class Schema:
 
     @cached_property
     def passed_through(self) -> list[str]:
-        return [column.name for column in self.with_role("id", "group", "time")]
+        names = [column.name for column in self.with_role("id", "group", "time")]
+        placing = [self.history.clock, self.history.unit] if self.history else []
+        return list(dict.fromkeys([*names, *filter(None, placing)]))
 
     @cached_property
     def detail_names(self) -> list[str]:
