@@ -1,4 +1,5 @@
 import gc
+import os
 import shutil
 
 import pytest
@@ -15,6 +16,12 @@ settings.load_profile("seeded")
 def pytest_collection_finish():
     """The libraries' objects live to the end, so the garbage collector need not search them."""
     gc.freeze()
+    gc.set_threshold(100_000, 50, 100)
+
+
+def pytest_configure():
+    """Test processes already fill the cores, and the libraries' idle threads would spin on them."""
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
 
 @pytest.fixture(scope="session")

@@ -15,7 +15,7 @@ def post(port, rows, form="records"):
     return ask(port, "/invocations", f'{{"dataframe_{form}": {rows.to_json(orient=form)}}}')
 
 
-@pytest.fixture(scope="module", params=["assay", "mlflow"])
+@pytest.fixture(scope="module", params=["assay", pytest.param("mlflow", marks=pytest.mark.slow)])
 def port(request, trained, tmp_path_factory):
     port = free_port()
     words = [*ASSAY, "serve", "--workspace", trained]

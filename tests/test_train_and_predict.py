@@ -97,6 +97,7 @@ def test_bad_input_gets_one_message_and_leaves_no_file(trained, tmp_path, rows, 
     assert [path.name for path in tmp_path.iterdir()] == ["new.csv"]
 
 
+@pytest.mark.slow
 def test_monitor_exits_with_1_on_an_alarm(copy, tmp_path):
     rows = inspections(800, 3)
     for shift, status in [(0, 0), (1.2, 1)]:

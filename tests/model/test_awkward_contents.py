@@ -86,6 +86,7 @@ def test_it_is_refused_before_training(rows, message):
         split_frame(rows)
 
 
+@pytest.mark.slow
 def test_fifty_thousand_levels_and_codes_that_arrive_as_floats():
     rows = inspections(100_000, kind="plain").assign(
         tool=lambda t: "t" + (t.index % 50_000).astype(str), die=lambda t: t.index % 5

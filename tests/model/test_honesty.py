@@ -20,6 +20,7 @@ def test_test_labels_change_no_prediction_and_no_threshold():
     pd.testing.assert_frame_equal(one.predict(NEW), other.predict(NEW), check_exact=True)
 
 
+@pytest.mark.slow
 def test_one_worker_and_two_give_the_same_predictions():
     params = {"splitting.folds": 3, "tuning.trials": 4}
     one, two = (
@@ -35,6 +36,7 @@ def test_shuffled_labels_score_at_chance_and_are_not_promoted():
     assert runs["promoted"].sum() <= 1
 
 
+@pytest.mark.slow
 def test_promises_and_intervals_hold_on_fresh_rows():
     runs = pd.DataFrame(promises.binary(seed, FAST) for seed in range(12))
     assert runs.filter(like="promised and held").sum().min() >= 10

@@ -52,6 +52,7 @@ def write_local(workspace, text):
     (workspace / "conf" / "local" / "parameters.yml").write_text(text)
 
 
+@pytest.mark.slow
 def test_a_new_threshold_keeps_the_champions_requirements_and_leaves_the_flags_alone(plant):
     flags = Workspace(plant).flags_file.read_bytes()
     assert not assay.threshold(0.95, workspace=plant).promoted

@@ -1,6 +1,7 @@
 """A model on disk, which proves on loading that it still scores as it did."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
@@ -42,6 +43,7 @@ class ModelFile:
     probe_scores: np.ndarray
 
 
+@cache
 def library_versions() -> dict[str, str]:
     return {name: version(name) for name in LIBRARIES}
 
