@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import sys
 import tempfile
 from pathlib import Path
 
@@ -96,7 +95,7 @@ def main() -> None:
                 error = case.error(pd.read_csv(Path(folder, "predictions.csv")))
             print(f"{case.name:24}{tool:12}{error:12.5f}{seconds:8.1f} s", flush=True)
             records.append({"case": case.name, "task": case.task, "tool": tool, "error": error})
-    ratios(pd.DataFrame(records)).round(3).to_string(sys.stdout)
+    print(ratios(pd.DataFrame(records)).round(3).to_string())
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from assay.tables.splitting.subsets import Subset
 from assay.tasks.base import Task
 from assay.tasks.regression import quartile_numbers
 
-MAX_CHANNELS, MAX_CLASSES, MAX_PARTS, POINTS = 4, 4, 2000, 200
+MAX_CHANNELS, MAX_CLASSES, MAX_PARTS, POINTS = 4, 4, 800, 200
 BAND = (0.1, 0.5, 0.9)
 MAX_STRETCHES = 3  # of a channel
 MAX_STEPS, MIN_SHARE = 12, 0.03  # of the scores' variance, which a stretch must add

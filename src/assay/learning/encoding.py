@@ -19,6 +19,8 @@ MAX_ONE_HOT, MAX_NATIVE = 24, 48
 MAX_TARGET_OUTPUTS = 8
 TARGET_PRIOR_ROWS = 10
 SAMPLE_ROWS = 20_000
+# Scaling so many columns from all rows would take as long as fitting a model to them.
+MANY_COLUMNS, SAMPLE_ROWS_OF_MANY_COLUMNS = 1000, 400
 CHUNK_ROWS = 10_000
 INNER_FOLDS = 5
 MARKED_BELOW = 0.98  # a column that is filled less often gets a flag for its gaps
@@ -132,7 +134,8 @@ def fit_encoder(
     none = np.zeros(0, int)
     native, flagged = (few, none) if categories == "native" else (none, few)
     hot = [(index, level) for index in flagged for level in np.unique(_slots(x[:, index]))]
-    sample = x[:1] if scaling == "keep_gaps" else thinned(x, SAMPLE_ROWS)
+    most_rows = SAMPLE_ROWS if len(numeric) < MANY_COLUMNS else SAMPLE_ROWS_OF_MANY_COLUMNS
+    sample = x[:1] if scaling == "keep_gaps" else thinned(x, most_rows)
     sample = _numbers(sample, numeric, pairs).astype(float, copy=False)
     scaler = Scaler.fit(sample, scaling)
     rotation = _principal_axes(scaler(sample)[0], components) if components else None

@@ -53,8 +53,8 @@ def select(
     task = data.task
     training_loss = partial(training_score, data, candidates, metric=task.loss_metric)
     validation_loss = partial(task.score, task.loss_metric, data.y[data.validated])
-    # Each of two folds' models knows only half of the rows.
-    needs_a_refit = data.ordered or len(data.folds) == 2
+    # Each of two folds' models knows only half of the rows. With curves, each holds its rows.
+    needs_a_refit = data.ordered or len(data.folds) == 2 or data.shape.has_curves
     selection = Selection(
         name=chosen.name,
         weights=chosen.weights,

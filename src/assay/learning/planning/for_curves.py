@@ -1,8 +1,6 @@
 """The candidates for curves, whose features are many, much alike, and often more than the rows."""
 
 from dataclasses import replace
-from functools import partial
-from typing import Any
 
 from assay.learning.planning import boosters, sizing
 from assay.learning.planning.allowance import Allowance, Sizer
@@ -12,7 +10,7 @@ from assay.learning.specs import CandidateSpec
 SHARES = {
     "pls": 0.05,
     "kernel_ridge": 0.25,
-    "extra_trees": 0.14,
+    "extra_trees": 0.09,
     "gaussian_process_trace": 0.08,
     "kernel_ridge_screened": 0.15,
     "lightgbm_screened": 0.15,
@@ -29,7 +27,7 @@ REGRESSION_LEAF_ROWS = 3  # smaller leaves would take most of the time, and fit 
 # With fewer rows these are mostly noise, and now and then win the folds by it.
 MIN_BOOSTER_ROWS, MIN_NETWORK_ROWS = 150, 1500
 # A kernel on a smaller part of the rows has nothing to add.
-ROW_SHARES = (1, 0.8, 0.6)
+ROW_SHARES = (0.8, 0.6)
 
 
 def _on(sizer: Sizer, *, inputs: Inputs = "all", most_columns: int | None = None) -> Sizer:
@@ -44,11 +42,14 @@ def _from_rows(least: int, sizer: Sizer) -> Sizer:
     return lambda allowance: sizer(allowance) if allowance.shape.rows >= least else None
 
 
-def _kernel_ridge(allowance: Allowance, **settings: Any) -> CandidateSpec | None:
-    spec, rows = allowance.spec("kernel_ridge", settings), allowance.shape.rows
-    return allowance.first_affordable(
-        spec if share == 1 else spec.changed(most_rows=int(share * rows)) for share in ROW_SHARES
-    )
+def _kernel_ridge(allowance: Allowance) -> CandidateSpec | None:
+    spec, rows = allowance.spec("kernel_ridge", {}), allowance.shape.rows
+    sampled = [spec.changed(most_rows=int(share * rows)) for share in ROW_SHARES]
+    return allowance.first_affordable([spec, *sampled])
+
+
+def _ridge(allowance: Allowance) -> CandidateSpec | None:
+    return allowance.first_affordable([allowance.spec("kernel_ridge", {"kernel": "linear"})])
 
 
 def _extra_trees(allowance: Allowance) -> CandidateSpec | None:
@@ -87,7 +88,7 @@ SIZERS: dict[str, Sizer] = {
     "lightgbm_screened": _from_rows(
         MIN_BOOSTER_ROWS, _on(boosters.randomised, most_columns=SCREENED_COLUMNS)
     ),
-    "ridge": partial(_kernel_ridge, kernel="linear"),
+    "ridge": _ridge,
     # Among so many features, the table's own columns would seldom be tried.
     "lightgbm_overview": _from_rows(MIN_BOOSTER_ROWS, _on(boosters.randomised, inputs="overview")),
     "mlp_screened": _from_rows(
