@@ -100,6 +100,7 @@ class CurveBatch:
 
     def __init__(self, values: np.ndarray, lengths: np.ndarray) -> None:
         self.values, self.lengths = values, lengths[:, None]
+        self._differenced = {(0, 1): values}
         self._aligned: dict[tuple[View, int, Anchor, int], np.ndarray] = {}
 
     def measure(self, segments: Segments) -> np.ndarray:
@@ -131,15 +132,19 @@ class CurveBatch:
         # A difference needs readings on both sides of its place.
         order = ("value", "slope", "bend").index(view)
         places = np.minimum(places - order * scale // 2, self.lengths - 1 - order * scale)
-        return np.take_along_axis(self._differences(order, scale), places.clip(0), axis=1)
+        values = self._differences(order, scale)
+        # One flat index is several times quicker than one for each axis.
+        return values.take(places.clip(0) + values.shape[1] * np.arange(len(values))[:, None])
 
     def _differences(self, order: int, scale: int) -> np.ndarray:
-        values = self.values
-        if scale > 1:
-            values = uniform_filter1d(values, scale, mode="nearest")
-        for _ in range(order):
-            values = (values[:, scale:] - values[:, :-scale]) / scale
-        return values
+        if (order, scale) not in self._differenced:
+            if order:
+                lower = self._differences(order - 1, scale)
+                values = (lower[:, scale:] - lower[:, :-scale]) / scale
+            else:
+                values = uniform_filter1d(self.values, scale, mode="nearest")
+            self._differenced[order, scale] = values
+        return self._differenced[order, scale]
 
     @cached_property
     def _spectrum(self) -> np.ndarray:
