@@ -234,6 +234,10 @@ refit_log:
 policy: {<<: *in_memory, metadata: *evaluation}
 given_evaluation_settings: {<<: *in_memory, metadata: *evaluation}
 evaluation_settings: {<<: *in_memory, metadata: *evaluation}
+error_spread: {<<: *in_memory, metadata: *evaluation}
+uncertainty: {<<: *in_memory, metadata: *evaluation}
+limits_log: {<<: *in_memory, metadata: *evaluation}
+rules: {<<: *in_memory, metadata: *evaluation}
 assembled_model: {<<: *in_memory, metadata: *evaluation}
 unfinished_model: {<<: *in_memory, metadata: *evaluation}
 out_of_fold: {<<: *in_memory, metadata: *evaluation}
@@ -343,6 +347,11 @@ importance:
   filepath: data/08_reporting/importance.csv
   metadata: *reporting
 
+rule_counts:
+  type: assay.datasets.files.CsvFile
+  filepath: data/08_reporting/rules.csv
+  metadata: *reporting
+
 leaderboard_plot:
   type: assay.datasets.files.FigureFile
   filepath: data/08_reporting/plots/leaderboard.json
@@ -403,6 +412,7 @@ model_in_use:
 monitored_rows: &new_rows
   type: assay.datasets.user_tables.NewRows
   inference: ${setting:inference}
+  out: ${setting:inference.out}
   logins: *logins
   metadata: *raw
 
@@ -427,11 +437,50 @@ predictions:
   metadata: *use
 
 monitor_page:
-  type: assay.datasets.user_outputs.MonitorPage
+  type: assay.datasets.user_outputs.SignedPage
   filepath: ${setting:monitoring.out}/monitor.html
+  generator: Assay monitor
   metadata: *use
 
 monitor_summary:
-  type: assay.datasets.user_outputs.MonitorSummary
+  type: assay.datasets.user_outputs.SignedSummary
   filepath: ${setting:monitoring.out}/monitor.json
+  generator: Assay monitor
+  metadata: *use
+
+# Improvement
+
+process: {<<: *in_memory, metadata: *use}
+window_test_rows: {<<: *in_memory, metadata: *use}
+response_surface: {<<: *in_memory, metadata: *use}
+best_ranges: {<<: *in_memory, metadata: *use}
+unchecked_window: {<<: *in_memory, metadata: *use}
+process_window: {<<: *in_memory, metadata: *use}
+changes: {<<: *in_memory, metadata: *use}
+given_parts: {<<: *in_memory, metadata: *use}
+
+window_test_uses:
+  <<: *store
+  type: assay.datasets.registry.TestLedger
+  metadata: *use
+
+window_page:
+  type: assay.datasets.user_outputs.SignedPage
+  filepath: ${setting:window.out}/window.html
+  generator: Assay window
+  metadata: *use
+
+window_summary:
+  type: assay.datasets.user_outputs.SignedSummary
+  filepath: ${setting:window.out}/window.json
+  generator: Assay window
+  metadata: *use
+
+given_rows:
+  <<: *new_rows
+  out: ${setting:whatif.out}
+
+before_and_after:
+  type: assay.datasets.user_outputs.WhatIfFile
+  filepath: ${setting:whatif.out}
   metadata: *use

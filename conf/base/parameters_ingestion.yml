@@ -18,6 +18,7 @@ reading:
 ingestion:
   target: null
   task: null           # binary, multiclass or regression
+  spec: null           # the limits of a measured target, in quotes: "9.5:12", "450:" or ":12.5"
   positive: []         # the label to catch; several are pooled
   negative: []         # the good labels; rows with a label that is neither are left out
   group: null          # rows that share this column's value stay together; false for none

@@ -10,7 +10,19 @@ os.environ["KEDRO_DISABLE_TELEMETRY"] = "true"
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
 
 if TYPE_CHECKING:
-    from assay.api import export, load, monitor, predict, promote, retrain, runs, threshold, train
+    from assay.api import (
+        export,
+        load,
+        monitor,
+        predict,
+        promote,
+        retrain,
+        runs,
+        threshold,
+        train,
+        whatif,
+        window,
+    )
 
 __version__ = "0.1.0"
 __all__ = [
@@ -24,6 +36,8 @@ __all__ = [
     "runs",
     "threshold",
     "train",
+    "whatif",
+    "window",
 ]
 
 

@@ -4,7 +4,7 @@ Heavy imports are made late, so that a mistyped path is refused at once.
 """
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -58,6 +58,7 @@ def train(
     per: str | None = None,
     history: bool | None = None,
     unit: str | None = None,
+    spec: str | tuple[float | None, float | None] | None = None,
     positive: Names = (),
     negative: Names = (),
     task: str | None = None,
@@ -71,6 +72,7 @@ def train(
     test: "Table | None" = None,
     metric: str | None = None,
     threshold: str | float | None = None,
+    coverage: float | None = None,
     refit_all: bool | None = None,
     effort: str | None = None,
     time_limit: float | None = None,
@@ -190,6 +192,54 @@ def monitor(
     return dict(catalog.load("monitor_summary"))
 
 
+def window(
+    adjust: Names,
+    out: Folder = None,
+    *,
+    aim: str | float | None = None,
+    model: str | int = "champion",
+    name: str | None = None,
+    params: Tree | None = None,
+    workspace: Folder = None,
+    env: str | None = None,
+) -> dict[str, Any]:
+    """Write window.html and window.json for the settings in `adjust`, and return the latter."""
+    home = Workspace.trained(workspace, env)
+    own = {
+        "inference.model": _model(model),
+        "window.adjust": _texts(adjust),
+        "window.aim": aim,
+        "window.out": out and str(Path(out).resolve()),
+    }
+    given = {key: value for key, value in own.items() if value not in (None, [])}
+    catalog = _use_version(home, env, name, "window", merged(nested(params or {}), nested(given)))
+    return dict(catalog.load("window_summary"))
+
+
+def whatif(
+    table: Table,
+    set: Names | Mapping[str, Any],
+    out: str | Path,
+    *,
+    query: str | None = None,
+    join: Tables = (),
+    curves: "Table | None" = None,
+    model: str | int | Path = "champion",
+    name: str | None = None,
+    params: Tree | None = None,
+    workspace: Folder = None,
+    env: str | None = None,
+) -> Path:
+    """Score rows before and after some changes, such as "speed+=0.5" or {"gas": "argon"}."""
+    home, out = _workspace_for(model, workspace, env), Path(out).resolve()
+    own = {
+        "inference": _new_rows(table, query, join, curves, home) | {"model": _model(model)},
+        "whatif": {"out": str(out)} | ({"changes": _texts(set)} if set else {}),
+    }
+    _use_version(home, env, name, "whatif", merged(nested(params or {}), own))
+    return out
+
+
 def load(
     model: str | int | Path = "champion",
     *,
@@ -281,6 +331,13 @@ def _workspace_for(model: str | int | Path, workspace: Folder, env: str | None) 
 
 def _model(model: str | int | Path) -> str:
     return str(Path(str(model)).resolve() if flags.is_exported(model) else model)
+
+
+def _texts(given: Names | Mapping[str, Any]) -> list[str]:
+    """As they would be typed after a flag."""
+    if isinstance(given, Mapping):
+        return [f"{column}={value}" for column, value in given.items()]
+    return [given] if isinstance(given, str) else list(given)
 
 
 def _other_tables(join: Tables, curves: "Table | None", home: Workspace) -> Tree:

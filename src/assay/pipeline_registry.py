@@ -9,7 +9,7 @@ from assay.project import extensions
 def register_pipelines() -> dict[str, Pipeline]:
     return {
         "__default__": stages.training(),
-        **{name: stages.stage(name) for name in (*stages.TRAINING, *stages.SCORING)},
+        **{name: stages.stage(name) for name in (*stages.TRAINING, *stages.SCORING, "window")},
         # No split is made without its challenge.
         "splitting": stages.stage("challenge") + stages.stage("splitting"),
         "threshold": stages.new_threshold(),

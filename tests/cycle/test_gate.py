@@ -8,7 +8,8 @@ import pytest
 
 from assay.evaluation.broken_promise import breaks_its_promise
 from assay.report.succession import Succession
-from assay.statistics.bootstrap import Bootstrap, Predictions, clearly_worse, proportion
+from assay.statistics.bootstrap import Bootstrap, clearly_worse, proportion
+from assay.statistics.predictions import Predictions
 from assay.tasks import Binary
 from benchmarks.in_memory import in_use
 from benchmarks.months import BAD_LABELS, LABEL_FAULTS, NEW_CAUSE, Line

@@ -23,6 +23,9 @@ TASKS = ["binary", "multiclass", "regression"]
 NEWER_FAMILIES = {"kernel_ridge", "pls"}
 # Types that no release has stored yet.
 UNRELEASED = {"FitLog", "TrainingSummary", "TuningResult", "VersionSettings"} | {
+    *("Bounds", "Exceedance", "ErrorDistribution", "LimitModel", "LimitRisk", "Tail"),
+    *("Cause", "Condition", "Outcome", "ResponseMap", "Term"),
+    *("Conformal", "RelativeSpread"),
     "Challenge",
     "CurveFeatures",
     "CurveProfiles",
@@ -155,7 +158,7 @@ def test_a_version_without_its_last_file_still_has_its_settings(plant):
 
 @pytest.mark.parametrize("task", TASKS[1:])
 def test_a_threshold_is_refused_for_other_tasks(plant, task):
-    with pytest.raises(assay.AssayError, match=f"for binary models, not {task}"):
+    with pytest.raises(assay.AssayError, match=f"A {task} model has no threshold"):
         assay.threshold(0.5, workspace=plant / "workspace")
 
 

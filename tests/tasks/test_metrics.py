@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest
 from sklearn import metrics
 
-from assay.statistics.bootstrap import Bootstrap, Predictions
+from assay.statistics.bootstrap import Bootstrap
+from assay.statistics.predictions import Predictions
 from assay.tasks.classification import Binary, Multiclass
 from assay.tasks.regression import Regression
 

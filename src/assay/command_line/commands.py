@@ -15,10 +15,12 @@ from assay.command_line.options import (
     cluster_option,
     location_options,
     model_option,
+    out_file_option,
     params_option,
     table_options,
     together,
     training_options,
+    version_option,
 )
 
 
@@ -63,7 +65,7 @@ def retrain(**options: Any) -> None:
 
 @main.command()
 @click.argument("table")
-@click.option("--out", metavar="FILE", required=True, help="A .csv, .xlsx or .parquet file.")
+@out_file_option
 @click.option("--explain", is_flag=True, help="Add the top reasons for each flagged row.")
 @together(
     table_options, audit_option, model_option, cluster_option, params_option, location_options
@@ -75,8 +77,7 @@ def predict(**options: Any) -> None:
 
 @main.command()
 @click.argument("policy")
-@click.option("--model", default="champion", show_default=True, help="Or latest, or a version.")
-@together(params_option, location_options)
+@together(version_option, params_option, location_options)
 def threshold(**options: Any) -> None:
     """Register a version again with a new threshold, without retraining.
 
@@ -87,6 +88,7 @@ def threshold(**options: Any) -> None:
     capacity:0.05         review no more than that share
     recall:0.95           catch that share of new defects, with 90% confidence
     precision:0.8         that share of the flagged parts are defects, with 90% confidence
+    escapes:0.01          at most that share of the parts that skip review are bad, likewise
     """
     assay.threshold(**options)
 
@@ -102,6 +104,44 @@ def monitor(**options: Any) -> None:
     """
     if assay.monitor(**options)["alarms"]:
         click.get_current_context().exit(ALARM)
+
+
+@main.command()
+@click.option(
+    "--adjust",
+    metavar="COLUMN[=LOW:HIGH]",
+    multiple=True,
+    help="The settings that you can turn, with any bounds. A category takes COLUMN=A,B.",
+)
+@click.argument("more", nargs=-1, metavar="")
+@click.option("--aim", metavar="AIM", help="min, max or a value. Of many classes, the good one.")
+@click.option("--out", metavar="FOLDER", help="By default window/ in the workspace.")
+@together(version_option, params_option, location_options)
+def window(adjust: tuple[str, ...], more: tuple[str, ...], **options: Any) -> None:
+    """Find ranges for the settings that give fewer defects.
+
+    For example: assay window --adjust voltage=20:24 speed gas
+    """
+    assay.window([*adjust, *more], **options)
+
+
+@main.command()
+@click.argument("table")
+@click.option(
+    "--set",
+    "changes",
+    metavar="COLUMN=VALUE",
+    multiple=True,
+    help="The changes. A number also takes +=, -= and *=.",
+)
+@click.argument("more", nargs=-1, metavar="")
+@together(out_file_option, table_options, model_option, params_option, location_options)
+def whatif(table: str, changes: tuple[str, ...], more: tuple[str, ...], **options: Any) -> None:
+    """Score TABLE before and after a change, and mark the rows that it takes out of the data.
+
+    For example: assay whatif parts.csv --set gas=argon speed+=0.5 --out whatif.csv
+    """
+    assay.whatif(table, [*changes, *more], **options)
 
 
 @main.command()

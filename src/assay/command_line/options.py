@@ -62,6 +62,12 @@ model_option = click.option(
     show_default=True,
     help="champion, latest, a version or a folder.",
 )
+version_option = click.option(
+    "--model", default="champion", show_default=True, help="Or latest, or a version."
+)
+out_file_option = click.option(
+    "--out", metavar="FILE", required=True, help="A .csv, .xlsx or .parquet file."
+)
 cluster_option = click.option("--cluster", metavar="ADDRESS", help="A Dask scheduler, or slurm.")
 audit_option = click.option(
     "--audit",
@@ -89,6 +95,11 @@ training_options = together(
     ),
     column_option("--unit", "The machine or run whose earlier rows count."),
     click.option(
+        "--spec",
+        metavar="LOW:HIGH",
+        help="The limits of a measured target. 450: and :12.5 have one.",
+    ),
+    click.option(
         "--positive", metavar="VALUE", multiple=True, help="The label to catch. Repeat to pool."
     ),
     click.option(
@@ -114,6 +125,9 @@ training_options = together(
     click.option("--test", metavar="TABLE", help="Your own test rows."),
     click.option("--metric", metavar="NAME", help="Ranks candidates. By default log_loss or rmse."),
     click.option("--threshold", metavar="POLICY", help="See `assay threshold --help`."),
+    click.option(
+        "--coverage", type=float, metavar="SHARE", help="Of a regression's ranges. By default 0.9."
+    ),
     click.option(
         "--refit-all/--no-refit-all",
         default=None,

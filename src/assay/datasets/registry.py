@@ -121,8 +121,8 @@ class VersionArchive(OfAVersion):
     def load(self) -> tuple[Model, TrainingArchive]:
         if is_exported(self.model):
             raise AssayError(
-                f"{self.model} is an export, which has no validation rows to set a threshold on. "
-                "Give --model its version, and export the new one."
+                f"{self.model} is an export, which has no validation rows to work from. "
+                "Give --model its version in the workspace."
             )
         version = self.registry.to_start_from(self.model)
         archive = self.registry.training_archive(version)

@@ -11,12 +11,15 @@ import pandas as pd
 
 from assay.datasets.files import File, JsonFile, TextFile
 from assay.errors import AssayError
+from assay.improvement.what_if import Tally
 from assay.model.model import Scored, notes_on_lacking
 from assay.parameters.sections import ReadingSettings
 from assay.tables.formats.reading import read_chunks
 from assay.tables.formats.writing import write_table
 
-SIGNATURE = "Assay monitor"
+WHAT_IF_COLUMNS = (
+    r"(.*\n)*prediction_before(\n.*_(before|after))+\nleaves_data(\nmodel_name\nmodel_version)?"
+)
 RESULT_COLUMNS = (
     r"(.*\n)*prediction(\n(score.*|lower|upper))+\nunfamiliar"
     r"(\nreview)?(\nshort_history)?(\nreasons)?(\naudit)?(\nmodel_name\nmodel_version)?"
@@ -32,22 +35,10 @@ def _refuse_to_replace(path: Path, is_ours: Callable[[Path], bool]) -> None:
         raise AssayError(f"{path} exists, and Assay did not write it. Choose another --out.")
 
 
-def _is_predictions(path: Path) -> bool:
-    with suppress(AssayError), path.open("rb") as file:
-        names = next(read_chunks(file, path.name, ReadingSettings.automatic())).cells.columns
-        # A column that the user added among Assay's makes the file theirs.
-        return bool(re.fullmatch(RESULT_COLUMNS, "\n".join(names)))
-    return False
-
-
-def _is_monitoring(path: Path) -> bool:
-    with path.open("rb") as file:
-        return SIGNATURE.encode() in file.read(400)
-
-
 class PredictionsFile(File):
     """Takes the whole stream of chunks in one save, so that the file appears only when complete."""
 
+    own_columns = RESULT_COLUMNS
     on_progress: Callable[[int], None] = staticmethod(lambda rows: None)
     rows = flagged = audited = 0
     columns: Sequence[str] = ()
@@ -68,11 +59,18 @@ class PredictionsFile(File):
             raise AssayError(
                 f"Assay cannot write {self.filepath.name}. Use .csv, .xlsx or .parquet."
             )
-        _refuse_to_replace(self.filepath, _is_predictions)
+        _refuse_to_replace(self.filepath, self._is_ours)
         write_table(map(self._count, data), self.filepath)
 
     def save(self, data: Any) -> None:
         self.write(data)
+
+    def _is_ours(self, path: Path) -> bool:
+        with suppress(AssayError), path.open("rb") as file:
+            names = next(read_chunks(file, path.name, ReadingSettings.automatic())).cells.columns
+            # A column that the user added among Assay's makes the file theirs.
+            return bool(re.fullmatch(self.own_columns, "\n".join(names)))
+        return False
 
     def _count(self, chunk: Scored) -> pd.DataFrame:
         # Of a folder's files, some may lack a column that is only passed through.
@@ -81,21 +79,44 @@ class PredictionsFile(File):
         # Chunks mostly repeat one another's notes, with other figures. A join's are running totals.
         self._notes = max(chunk.notes, self._notes, key=len)
         self._lacking = self._lacking + chunk.lacking
-        if "audit" in table and table["audit"].dtype == bool:
-            self.audited += int(table["audit"].sum())
+        self._tally(table)
         self.rows += len(table)
-        self.flagged += int(table.get("review", table["unfamiliar"]).sum())
         self.on_progress(self.rows)
         return table
 
+    def _tally(self, table: pd.DataFrame) -> None:
+        if "audit" in table and table["audit"].dtype == bool:
+            self.audited += int(table["audit"].sum())
+        self.flagged += int(table.get("review", table["unfamiliar"]).sum())
 
-class MonitorPage(TextFile):
+
+class WhatIfFile(PredictionsFile):
+    own_columns = WHAT_IF_COLUMNS
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.tally = Tally()
+
+    def _tally(self, table: pd.DataFrame) -> None:
+        self.tally = self.tally.with_rows(table)
+
+
+class SignedPage(TextFile):
+    """It names its generator near its start, by which it is known again."""
+
+    def __init__(self, generator: str, **options: Any) -> None:
+        super().__init__(**options)
+        self.generator = generator
+
     def write(self, data: Any) -> None:
-        _refuse_to_replace(self.filepath, _is_monitoring)
+        _refuse_to_replace(self.filepath, self._is_ours)
         super().write(data)
 
+    def _is_ours(self, path: Path) -> bool:
+        with path.open("rb") as file:
+            return self.generator.encode() in file.read(400)
 
-class MonitorSummary(JsonFile):
+
+class SignedSummary(SignedPage, JsonFile):
     def write(self, data: Any) -> None:
-        _refuse_to_replace(self.filepath, _is_monitoring)
-        super().write({"generator": SIGNATURE} | data)
+        super().write({"generator": self.generator} | data)

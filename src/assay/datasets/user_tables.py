@@ -110,11 +110,12 @@ class NewRows(UserFiles):
     def __init__(
         self,
         inference: dict[str, Any],
+        out: str,
         logins: dict[str, Any] | None = None,
         metadata: dict[str, Any] | None = None,
     ) -> None:
         def source(path: str, query: str | None = None) -> Source:
-            return Source(path, query, _opened(logins), output=inference["out"])
+            return Source(path, query, _opened(logins), output=out)
 
         self.table = inference["table"] and source(inference["table"], inference["query"])
         self.joins = [source(path) for path in inference["joins"]]

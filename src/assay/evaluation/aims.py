@@ -20,6 +20,7 @@ class Aim(NamedTuple):
 AIMS = {
     "cost": Aim("cost", 0.05),
     "recall": Aim("review_share", 0.1),
+    "escapes": Aim("review_share", 0.1),
     "precision": Aim("recall", 0.05),
     "capacity": Aim("recall", 0.05),
     DEFAULT_POLICY: Aim("f1", 0.05),

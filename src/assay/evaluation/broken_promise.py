@@ -3,13 +3,14 @@
 from dataclasses import replace
 
 from assay.evaluation.aims import AIMS, Aim
+from assay.model.assembly import validation_scores
 from assay.model.limits import Limit
 from assay.model.model import Model
 from assay.model.plant_figures import PlantFigures
-from assay.statistics.bootstrap import Bootstrap, Estimate, Predictions, clearly_better
+from assay.statistics.bootstrap import Bootstrap, Estimate, clearly_better
+from assay.statistics.predictions import Predictions
 from assay.tables.splitting.subsets import Subset
-from assay.thresholds.choice import OperatingPoint, choose_operating_point
-from assay.thresholds.table import ValidationScores
+from assay.thresholds.choice import choose_operating_point
 
 # Wider than an aim's own, since the champion's threshold is moved to suit these very rows.
 MARGIN = 0.25
@@ -32,17 +33,15 @@ def breaks_its_promise(
         return True
     if promise.admits(measured.value):
         return False
-    new = Bootstrap(
-        champion.task, rows.table.y, rows.units, ours, measure=PlantFigures.of(champion)
-    )
+    new = Bootstrap(champion.task, rows.table.y, rows.units, ours, measure=PlantFigures(point))
     lead = new.differences(theirs, crossed=True)[promise.figure]
-    return clearly_better(promise.figure, lead) and not _overpays(new, point, rows, theirs)
+    return clearly_better(promise.figure, lead) and not _overpays(new, champion, rows, theirs)
 
 
-def _overpays(new: Bootstrap, point: OperatingPoint, rows: Subset, theirs: Predictions) -> bool:
+def _overpays(new: Bootstrap, champion: Model, rows: Subset, theirs: Predictions) -> bool:
     """Beside what the champion would pay to keep the promise. Flagging all keeps any recall."""
-    assert theirs.unfamiliar is not None
-    scores = ValidationScores(rows.table.y, theirs.scores[:, 1], theirs.unfamiliar, rows.units)
+    point, scores = champion.operating_point, validation_scores(champion, rows, theirs)
+    assert point
     moved, _ = choose_operating_point(scores, point.policy, point.confidence, point.given_rate)
     keeping = replace(theirs, threshold=moved.threshold)
     name = AIMS[point.policy.kind].figure

@@ -12,7 +12,8 @@ from assay.evaluation.label_doubts import LabelDoubt, lost_skill, selection
 from assay.model.model import Model
 from assay.model.plant_figures import PlantFigures
 from assay.model.shifts import unit_change
-from assay.statistics.bootstrap import Bootstrap, Interval, Predictions
+from assay.statistics.bootstrap import Bootstrap, Interval
+from assay.statistics.predictions import Predictions
 from assay.storage import stored
 from assay.tables.checks.review import DataReview
 from assay.tables.linking.context import as_seen_by, has_fair_history
@@ -68,9 +69,13 @@ def compare_with_champion(
     if (incumbent := champion.of_the_same_outcomes(model)) is None:
         return replace(comparison, obstacle="it predicts another target or other labels")
     rival, table = incumbent.in_use, test.table
+    if rival.schema.limits and not model.schema.limits:
+        return replace(comparison, obstacle="it has limits on the target, which --spec would keep")
+    # Under other limits a defect is something else, so only the estimates can be compared.
+    point = rival.operating_point if rival.schema.limits == model.schema.limits else None
     comparison = replace(
         comparison,
-        policy=str(rival.operating_point.policy) if rival.operating_point else None,
+        policy=str(point.policy) if point else None,
         settings=rival.settings.values["evaluation"] if rival.settings else {},
     )
     try:
@@ -81,7 +86,9 @@ def compare_with_champion(
         return replace(comparison, obstacle="it needs earlier rows, which --history would keep")
 
     def meet(version: Model) -> Meeting:
-        return _meeting(version, rival.threshold, features, test, ours, data.groups_cross)
+        theirs = version.deciding_like(rival).assess(features)
+        theirs = theirs if point else replace(theirs, outside=None)
+        return _meeting(version, features, test, ours, theirs, data.groups_cross)
 
     x = features.x
     newest = meeting = meet(rival)
@@ -107,14 +114,13 @@ def compare_with_champion(
 
 def _meeting(
     rival: Model,
-    threshold: float,
     features: Features,
     test: Subset,
     ours: Predictions,
+    theirs: Predictions,
     groups_cross: bool,
 ) -> Meeting:
     x = features.x
-    theirs = Predictions(rival.scores(features.wide), threshold, rival.unfamiliar(features))
     if np.allclose(theirs.scores, ours.scores, rtol=1e-9, atol=1e-9):
         return Meeting(test, ours, theirs, same_scores=True, is_enough=True)
     rows, group = test.table.rows, rival.schema.name_of("group")
@@ -149,10 +155,12 @@ def _measured(
     differences = plant.differences(theirs, crossed=True) | metrics.differences(theirs)
     crossed = metrics.differences(theirs, crossed=True)
     differences |= {name: crossed[name] for name in AT_THE_THRESHOLD if name in crossed}
+    own = plant.values() | metrics.values()
+    champions = plant.values(theirs) | metrics.values(theirs)
     return replace(
         comparison,
-        ours=plant.values() | metrics.values(),
-        theirs=plant.values(theirs) | metrics.values(theirs),
+        ours={name: own[name] for name in champions},
+        theirs=champions,
         differences=differences,
     )
 
@@ -162,15 +170,15 @@ def _doubted(
 ) -> ChampionComparison:
     """With what speaks against the champion, or against the labels."""
     champion, rows, theirs = incumbent.in_use, meeting.rows, meeting.theirs
+    measure = PlantFigures(champion.operating_point)
     figures = Bootstrap(
-        champion.task, rows.table.y, rows.units, theirs, measure=PlantFigures.of(champion)
+        champion.task, rows.table.y, rows.units, theirs, measure=measure
     ).estimates()
     doubt = selection(champion.record, rows, theirs, figures, unlabelled_per_row=unlabelled)
     return replace(
         comparison,
-        breaks_its_promise=breaks_its_promise(
-            champion, figures, rows, ours=meeting.ours, theirs=theirs
-        ),
+        breaks_its_promise=comparison.policy is not None
+        and breaks_its_promise(champion, figures, rows, ours=meeting.ours, theirs=theirs),
         label_doubt=doubt or lost_skill(incumbent.skill, rows, meeting.ours, theirs),
     )
 
@@ -180,4 +188,4 @@ def _in_common(model: Model, rival: Model) -> PlantFigures:
     ours, theirs = model.operating_point, rival.operating_point
     if ours and theirs and theirs.policy.kind == "cost" and ours.policy.kind != "cost":
         ours = replace(ours, policy=theirs.policy)
-    return PlantFigures(ours, model.intervals)
+    return PlantFigures(ours)

@@ -3,29 +3,37 @@
 from collections.abc import Iterator
 
 from assay.evaluation.checks import Check
+from assay.evaluation.few_defects import MIN_TEST_DEFECTS, holds_near_the_limits
 from assay.evaluation.holdout import HoldoutResult
 from assay.model.limits import Limit
 from assay.model.model import Model
 from assay.model.track_record import TrackRecord
 from assay.statistics.bootstrap import Estimate
-from assay.statistics.conformal import COVERAGE
-from assay.text.wording import counted, figure
+from assay.tables.splitting.subsets import Subset
+from assay.text.wording import counted, figure, percent
 from assay.thresholds.choice import OperatingPoint
 
 MOVED = "The process may have moved: retrain on recent rows"
-LEAST_COVERAGE = 0.75  # a range may fall short of its aim on later rows, but not by this much
+# Later rows may miss their range more often than was aimed at, but not this many times as often,
+# nor by this share of all rows.
+MOST_MISSES, MOST_SHORTFALL = 2.5, 0.15
 
 
 def at_the_threshold(
-    point: OperatingPoint | None, holdout: HoldoutResult, record: TrackRecord, unit: str
+    model: Model, test: Subset, holdout: HoldoutResult, record: TrackRecord, unit: str
 ) -> Iterator[Check]:
-    if point is None:
+    if (point := model.operating_point) is None:
         return
-    yield _beats_random_flags(holdout)
+    defects = holdout.metrics["tp"] + holdout.metrics["fn"]
+    has_too_few = model.limit_risk is not None and defects < MIN_TEST_DEFECTS
+    yield (
+        holds_near_the_limits(model, test, holdout) if has_too_few else _beats_random_flags(holdout)
+    )
     if point.shortfall:
         yield Check("Threshold policy", False, point.shortfall)
     elif point.policy.kind == "cost":
-        yield _pays(point, holdout, unit)
+        if not has_too_few:
+            yield _pays(point, holdout, unit)
     elif promise := Limit.promised(point, record):
         yield _promise_holds(point, promise, holdout.plant[promise.figure])
 
@@ -34,9 +42,9 @@ def ranges_hold(model: Model, holdout: HoldoutResult, *, is_timed: bool) -> Iter
     """A regression's promise. Under a time split, a refit takes up what has moved in the test."""
     if model.intervals is None or (is_timed and model.refits_all):
         return
-    tested = holdout.plant["interval_coverage"]
-    message = f"{tested.value:.0%} of the test rows lie within their {COVERAGE:.0%} interval."
-    if not (passed := tested.high >= LEAST_COVERAGE):
+    tested, aim = holdout.plant["interval_coverage"], model.intervals.coverage
+    message = f"{tested.value:.0%} of the test rows lie within their {percent(aim)} interval."
+    if not (passed := 1 - tested.high <= min(MOST_MISSES * (1 - aim), 1 - aim + MOST_SHORTFALL)):
         message += f" Check their labels. {MOVED}{', or add --refit-all' if is_timed else ''}."
     yield Check("Ranges hold", passed, message)
 
@@ -93,6 +101,14 @@ def _promise_holds(point: OperatingPoint, promise: Limit, tested: Estimate) -> C
     if point.policy.kind == "capacity":
         words, remedy = f"a capacity of {goal:.1%}", "allow more reviews"
         found = f"send {tested.value:.1%} to review"
+    elif point.policy.kind == "escapes":
+        words = (
+            f"at most {percent(goal)} of escapes, promised with {point.confidence:.0%} confidence"
+        )
+        found, remedy = (
+            f"have {tested.value:.2%} of defects among those that skip review",
+            "promise less",
+        )
     else:
         words = f"a {promise.figure} of {goal:.4g}, promised with {point.confidence:.0%} confidence"
         found, remedy = f"allow at most {figure(tested.high)}", "promise less"

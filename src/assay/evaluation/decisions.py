@@ -11,6 +11,8 @@ from assay.parameters.trees import Tree, changed_since, merged
 from assay.parameters.versions import RunSettings, VersionSettings
 from assay.thresholds.policy import PROMISES, Policy
 
+USUAL_COVERAGE = 0.9  # and the only one of format 1
+
 
 def for_a_new_model(
     model: Model, own: EvaluationSettings, champion: Champion | None, run: RunSettings
@@ -37,7 +39,8 @@ def _settings_of(champion: Champion | None, model: Model) -> VersionSettings | N
     if champion is None or isinstance(champion.incumbent, str):
         return None
     rival = champion.incumbent.in_use
-    return rival.settings if rival.task.name == model.task.name else None
+    loses_threshold = rival.task.has_threshold and not model.task.has_threshold
+    return rival.settings if rival.task.name == model.task.name and not loses_threshold else None
 
 
 def _under(
@@ -54,6 +57,8 @@ def in_words(settings: Tree) -> dict[str, str]:
     policy = Policy.parse(settings["threshold"])
     promised = f" with {settings['confidence']:.0%} confidence" if policy.kind in PROMISES else ""
     decisions = {"threshold policy": f"{policy}{promised}"}
+    if (coverage := settings.get("coverage", USUAL_COVERAGE)) != USUAL_COVERAGE:
+        decisions["coverage"] = f"{coverage:g}"
     if settings["defect_rate"]:
         decisions["defect rate"] = f"{settings['defect_rate']:g}"
     for name, limits in settings["requirements"].items():

@@ -53,7 +53,7 @@ def judge(
     leading = training.receipt["parameters"]["modelling"]["metric"] or usual
     # The usual metric always counts: any model that flags everything has the best recall.
     metrics = list(dict.fromkeys([leading, usual]))
-    findings = [*training.data.findings, *model_findings(model, training, test, holdout)]
+    findings = [*training.data.findings, *model_findings(model, training, held, test, holdout)]
     findings.sort(key=lambda finding: get_args(Severity).index(finding.severity))
     blocking = [finding for finding in findings if finding.severity == "blocking"]
     flattery = [finding.message for finding in blocking if finding.code == SPLIT_FLATTERS]
@@ -63,7 +63,7 @@ def judge(
         Check("No open leak", not leaks, " ".join(leaks) or "No column gives the target away."),
         *_split_holds(flattery, training.data),
         *lasts_to_the_end(holdout, test, held),
-        *at_the_threshold(model.operating_point, holdout, record, settings.unit),
+        *at_the_threshold(model, test, holdout, record, settings.unit),
         *ranges_hold(model, holdout, is_timed=test.ordered),
         *(_meets(Limit.required(*each), holdout) for each in settings.requirements.items()),
         *against_the_champion(holdout.comparison, metrics, settings),
@@ -90,6 +90,9 @@ def _meets(limit: Limit, holdout: HoldoutResult) -> Check:
         holdout.metrics | {"latency_ms": holdout.latency_ms},
         metric_title(limit.figure),
     )
+    if limit.figure not in figures:
+        message = f"The {title} must be {limit}, and no test row is a defect to measure it on."
+        return Check(f"Requirement: {title}", False, f"{message} Revise the requirement.")
     value = figures.get(f"{limit.figure}_in_production", figures[limit.figure])
     message = f"The {title} must be {limit}, and is {figure(value)}."
     if not limit.admits(value):

@@ -13,7 +13,7 @@ from assay.tasks.metrics import COUNTS
 
 def holdout_predictions(model: Model, test: Subset, holdout: HoldoutResult) -> pd.DataFrame:
     rows, features = RawTable(test.table.rows), test.table.features
-    table = model.tabulate(rows, features, holdout.scores, model.unfamiliar(features))
+    table = model.tabulate(rows, features, holdout.predictions(model, test))
     table[free_name(model.schema.target.name, table, "true")] = model.task.spelled(test.table.y)
     return table
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from assay.model.track_record import TrackRecord, are_too_few
 from assay.model.usual_skill import KEPT_SHARE, UsualSkill
-from assay.statistics.bootstrap import Estimate, Predictions
+from assay.statistics.bootstrap import Estimate
+from assay.statistics.predictions import Predictions
 from assay.tables.splitting.subsets import Subset
 from assay.tasks.metrics import correlation
 
@@ -56,10 +57,10 @@ def selection(
     is_likely = share >= MOSTLY_FLAGGED or unlabelled_per_row >= MANY_UNLABELLED
     if is_likely and record.could_be_a_selection(share, figures["precision"]):
         return "selected"
-    is_bad, flagged = rows.table.y == 1, theirs.scores[:, 1] >= theirs.threshold
-    assert theirs.unfamiliar is not None
-    sent = flagged | theirs.unfamiliar
-    expected = record.expected_escapes(is_bad, flagged, sent)
+    if rows.table.schema.limits:
+        return None  # nobody fills in a measurement
+    is_bad, sent = rows.table.y == 1, theirs.reviewed
+    expected = record.expected_escapes(is_bad, theirs.flagged, sent)
     escapes = int(np.sum(is_bad & ~sent))
     is_filled_in = np.mean(sent) < MOSTLY_FLAGGED and are_too_few(escapes, expected, RISK)
     return "filled in" if is_filled_in else None

@@ -10,6 +10,7 @@ from assay.evaluation.holdout import HoldoutResult
 from assay.evaluation.summary import TrainingSummary
 from assay.learning.candidates import CUT
 from assay.learning.selection import Selection
+from assay.model.assembly import OutOfFold
 from assay.model.model import Model
 from assay.model.reference import ValidationEstimate
 from assay.tables.checks.leaks import leak
@@ -26,10 +27,11 @@ OUTCOME_SHIFT = 0.15
 
 
 def model_findings(
-    model: Model, training: TrainingSummary, test: Subset, holdout: HoldoutResult
+    model: Model, training: TrainingSummary, held: OutOfFold, test: Subset, holdout: HoldoutResult
 ) -> list[Finding]:
     return [
         *_a_rule(model, training),
+        *_extrapolation(model, held),
         *_fit(training.selection),
         *_test_against_validation(model.reference.estimate, holdout),
         *_failed_candidates(training.selection.leaderboard),
@@ -43,7 +45,7 @@ def _a_rule(model: Model, training: TrainingSummary) -> Iterator[Finding]:
     """No process is so predictable. A verdict that was worked out from limits on the row is."""
     estimate, schema = model.reference.estimate, model.schema
     is_open = any(finding.severity == "blocking" for finding in training.data.findings)
-    if is_open or not model.task.has_threshold or estimate.mean < FLAWLESS_AUC:
+    if is_open or estimate.metric != "roc_auc" or estimate.mean < FLAWLESS_AUC:
         return
     if any(finding.code == "few_defects" for finding in training.data.findings):
         return  # so few may all be ranked first by luck
@@ -61,6 +63,19 @@ def _a_rule(model: Model, training: TrainingSummary) -> Iterator[Finding]:
     elif names and not is_vouched_for:
         claim = f'"{schema.target.name}" follows without fail from {quoted(names)}'
         yield leak("leaking_formula", names, claim)
+
+
+def _extrapolation(model: Model, held: OutOfFold) -> Iterator[Finding]:
+    if not model.is_extrapolated:
+        return
+    y, name = held.rows.table.y, model.schema.target.name
+    message = (
+        f"{model.task.defects(y).sum():,.0f} of the {len(y):,} validation rows are outside the "
+        f'limits ("{name}" runs from {y.min():.6g} to {y.max():.6g}), too few to calibrate on. So '
+        "the score, the threshold and what it is expected to catch or cost are extrapolated from "
+        "the shape of the errors, and know nothing of rare causes. A promise rests on counts alone."
+    )
+    yield Finding("limits_extrapolated", message, [name])
 
 
 def _fit(selection: Selection) -> Iterator[Finding]:

@@ -8,7 +8,7 @@ from assay.model.assembly import OutOfFold, column_distributions, score_distribu
 from assay.model.model import Model
 from assay.model.plant_figures import PlantFigures
 from assay.model.track_record import TrackRecord
-from assay.statistics.bootstrap import Bootstrap, Predictions
+from assay.statistics.bootstrap import Bootstrap
 from assay.statistics.drift import Distribution
 from assay.tables.splitting.subsets import Subset
 from assay.tables.splitting.units import errors_persist, intraclass_correlation
@@ -17,9 +17,9 @@ from assay.tables.splitting.units import errors_persist, intraclass_correlation
 def track_record(
     model: Model, held: OutOfFold, test: Subset, holdout: HoldoutResult
 ) -> TrackRecord:
-    predictions = Predictions(held.scores, model.threshold, held.unfamiliar)
+    predictions, figures = held.predictions(model), PlantFigures(model.operating_point)
     validation = Bootstrap(
-        model.task, held.rows.table.y, held.rows.units, predictions, measure=PlantFigures.of(model)
+        model.task, held.rows.table.y, held.rows.units, predictions, measure=figures
     )
     return TrackRecord(
         validation=validation.estimates(),
@@ -39,8 +39,8 @@ def _may_persist(rows: Subset, scores: np.ndarray) -> bool:
 def _flag_correlation(model: Model, held: OutOfFold) -> float:
     if (group := model.schema.name_of("group")) is None:
         return 0.0
-    task, groups = model.task, pd.factorize(held.rows.table.rows[group])[0]
-    flags = task.charted_rows(task.decide(held.scores, model.threshold), held.unfamiliar)
+    groups = pd.factorize(held.rows.table.rows[group])[0]
+    flags = model.charted_rows(held.predictions(model))
     return intraclass_correlation(flags.astype(float), groups)
 
 
@@ -52,7 +52,8 @@ def _production_columns(model: Model, validation: Subset, test: Subset) -> list[
 
 def _at_the_rate(rows: Subset, rate: float) -> Subset:
     """As many of the rows as can be kept with that share of defects."""
-    good, bad = (np.flatnonzero(rows.table.y == label) for label in (0, 1))
+    defects = rows.table.schema.task.defects(rows.table.y)
+    good, bad = (np.flatnonzero(defects == label) for label in (0, 1))
     total = min(len(good) / (1 - rate), len(bad) / rate)
     random = np.random.default_rng(0)
     kept = [

@@ -1,6 +1,7 @@
 """A model that has been tested and judged: what reporting and registration start from."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -11,6 +12,7 @@ from assay.evaluation.summary import TrainingSummary
 from assay.evaluation.training_archive import TrainingArchive
 from assay.model.model import Model
 from assay.parameters.flags import repeat_command
+from assay.statistics.predictions import Predictions
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,10 @@ class EvaluationResult:
     @property
     def training(self) -> TrainingSummary:
         return self.archive.summary
+
+    @cached_property
+    def test_predictions(self) -> Predictions:
+        return self.holdout.predictions(self.model, self.archive.test)
 
     @property
     def is_refitted(self) -> bool:

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from assay.evaluation.causes import Cause
 from assay.evaluation.curve_profiles import CurveProfiles
 from assay.evaluation.explanation import Explanation
 from assay.learning.learning_curves import LearningCurves
@@ -23,3 +24,4 @@ class TrainingSummary:
     explanation: Explanation
     receipt: dict[str, Any]
     profiles: CurveProfiles = field(default_factory=CurveProfiles)
+    causes: list[Cause] = field(default_factory=list)

@@ -43,7 +43,7 @@ class ScoredPredictor:
         return dict(zip(names, (weights / weights.sum()).tolist(), strict=True))
 
 
-class _CrossFitter:
+class CrossFitter:
     """Fits a combiner on some folds' scores and applies it to the others, so it earns its place."""
 
     def __init__(self, data: TrainingData, calibrate: bool) -> None:
@@ -87,7 +87,7 @@ def score_predictors(
     data: TrainingData, candidates: list[Candidate], settings: EnsemblesSettings
 ) -> list[ScoredPredictor]:
     fitted = [candidate for candidate in candidates if not candidate.failure]
-    cross_fitter = _CrossFitter(data, settings.calibrate)
+    cross_fitter = CrossFitter(data, settings.calibrate)
     singles: list[ScoredPredictor] = on_all_cores(_single, cross_fitter, fitted)
     skilled = [single for single in singles if single.kind != "baseline"]
     if len(skilled) < 2:
@@ -96,7 +96,7 @@ def score_predictors(
     return singles + [ensemble for ensemble in ensembles if ensemble.predictor.members]
 
 
-def _single(cross_fitter: _CrossFitter, candidate: Candidate) -> ScoredPredictor:
+def _single(cross_fitter: CrossFitter, candidate: Candidate) -> ScoredPredictor:
     family = candidate.spec.family
     calibration, scores = Combiner.identity(), candidate.scores
     if family.kind != "baseline":
@@ -107,7 +107,7 @@ def _single(cross_fitter: _CrossFitter, candidate: Candidate) -> ScoredPredictor
 
 
 def _ensemble(
-    singles: list[ScoredPredictor], cross_fitter: _CrossFitter, method: str
+    singles: list[ScoredPredictor], cross_fitter: CrossFitter, method: str
 ) -> ScoredPredictor:
     member_scores = np.array([single.scores for single in singles])
     combiner, scores = cross_fitter.fit(METHODS[method], member_scores)

@@ -5,6 +5,7 @@ from itertools import combinations
 import numpy as np
 
 OPERATIONS = (np.multiply, np.divide, np.subtract)
+SYMBOLS = ("×", "/", "−")
 
 
 def pair_values(x: np.ndarray, pairs: np.ndarray) -> np.ndarray:

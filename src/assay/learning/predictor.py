@@ -33,7 +33,14 @@ class Predictor:
         combined = self.combiner(np.array([member(x) for member in self.members]))
         return self.calibration(combined[None])
 
+    @property
+    def folds(self) -> int:
+        return max(len(member.models) for member in self.members)
+
     def of_fold(self, fold: int) -> Self:
-        """Only the models that never saw this fold's rows."""
-        members = [replace(member, models=[member.models[fold]]) for member in self.members]
+        """Only the models that never saw this fold's rows. A refitted member keeps its one."""
+        members = [
+            replace(member, models=[member.models[fold % len(member.models)]])
+            for member in self.members
+        ]
         return replace(self, members=members)

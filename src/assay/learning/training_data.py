@@ -1,7 +1,8 @@
 """The training rows as arrays, with their folds."""
 
 import hashlib
-from dataclasses import dataclass, field
+import math
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
@@ -13,6 +14,8 @@ from assay.tables.sampling import balanced_sample
 from assay.tables.splitting.subsets import Fold, Subset, fold_rows
 from assay.tables.typing.schema import Schema
 from assay.tasks.base import Task
+
+LATEST_SHARE = 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +49,9 @@ class TrainingData:
                 numeric_of=_numeric_columns(schema),
             )
         return _KNOWN[train]
+
+    def with_target(self, task: Task, y: np.ndarray) -> "TrainingData":
+        return replace(self, task=task, y=y, shared={})
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, TrainingData) and other.digest == self.digest
@@ -87,6 +93,14 @@ class TrainingData:
     def balanced_sample(self, rows: np.ndarray, size: int) -> np.ndarray:
         """Some of these rows. Rare classes are kept whole: a plain sample might hold no defect."""
         return rows[balanced_sample(self.task.class_numbers(self.y[rows]), size)]
+
+
+def telling_rows(validated: int, *, ordered: bool) -> slice:
+    """The validated rows whose errors speak for the final model.
+
+    Under a time split, the earlier folds' models knew too little.
+    """
+    return slice(-math.ceil(LATEST_SHARE * validated) if ordered else 0, None)
 
 
 def _numeric_columns(schema: Schema) -> dict[Inputs, np.ndarray]:

@@ -1,14 +1,15 @@
 """From the chosen predictor to a model that carries all it needs, using no test row."""
 
-import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from assay.learning.candidates import fold_scores, standard_error
+from assay.learning.limit_fitting import FittedRisk
 from assay.learning.predictor import Predictor
-from assay.learning.training_data import TrainingData
+from assay.learning.spread import FittedSpread
+from assay.learning.training_data import TrainingData, telling_rows
 from assay.model.fingerprint import TrainingFingerprint
 from assay.model.model import Model
 from assay.model.reference import DriftReference, ValidationEstimate
@@ -16,20 +17,17 @@ from assay.parameters.sections import EvaluationSettings
 from assay.parameters.versions import VersionSettings
 from assay.statistics.conformal import ConformalIntervals
 from assay.statistics.drift import Distribution
-from assay.statistics.importance import promising_drivers
 from assay.statistics.novelty import fit_novelty
+from assay.statistics.predictions import Predictions
 from assay.storage import stored
 from assay.tables.sampling import thinned
 from assay.tables.splitting.subsets import Subset
-from assay.tables.typing.features import drivers
-from assay.tables.typing.schema import Schema
+from assay.tables.typing.features import Driver
 from assay.thresholds.choice import choose_operating_point
 from assay.thresholds.policy import Policy
 from assay.thresholds.table import ValidationScores
 
 REFERENCE_ROWS = 20_000
-# Under a time split, the earlier folds' models knew too little to speak for the final one.
-LATEST_SHARE = 0.6
 
 
 @stored("OutOfFold")
@@ -40,28 +38,57 @@ class OutOfFold:
     rows: Subset
     scores: np.ndarray
     unfamiliar: np.ndarray
+    typical_errors: np.ndarray | None = None
+    outside: np.ndarray | None = None
+
+    def predictions(self, model: Model) -> Predictions:
+        """With that model's threshold and coverage."""
+        return model.predictions_from(
+            self.scores, self.unfamiliar, self.typical_errors, self.outside
+        )
+
+
+@dataclass(frozen=True)
+class Uncertainty:
+    """What a measurement's model needs besides its predictor."""
+
+    spread: FittedSpread | None = None
+    risk: FittedRisk | None = None
 
 
 def assemble(
-    train: Subset, scores: np.ndarray, predictor: Predictor, settings: VersionSettings
+    train: Subset,
+    scores: np.ndarray,
+    predictor: Predictor,
+    uncertainty: Uncertainty,
+    leading: list[Driver],
+    settings: VersionSettings,
 ) -> tuple[Model, OutOfFold]:
-    """`scores` are the predictor's out-of-fold ones. The model has no threshold yet."""
+    """`scores` are the predictor's out-of-fold ones. The model has no threshold or ranges yet."""
     data, schema = TrainingData.of(train), train.table.schema
+    spread, risk = uncertainty.spread, uncertainty.risk
     ordinary = data.task.ordinary(data.y)
     novelty, unfamiliar = fit_novelty(train.table.x, schema.features, ordinary, data.folds)
     unfamiliar |= train.table.features.falls_short
     # These rows are never scored again, so their details need not be kept.
     plain = replace(train, table=replace(train.table, details=None))
-    held = OutOfFold(plain.take(data.validated), scores, unfamiliar[data.validated])
+    held = OutOfFold(
+        plain.take(data.validated),
+        scores,
+        unfamiliar[data.validated],
+        typical_errors=spread.held_out if spread else None,
+        outside=risk.held_out if risk else None,
+    )
     model = Model(
         schema=schema,
         predictor=predictor,
         novelty=novelty,
         reference=_drift_reference(train, held),
         fingerprint=TrainingFingerprint.of(train),
-        typical=_typical_values(data, schema, scores),
+        typical=_typical_values(data, leading),
         settings=settings,
-        intervals=_intervals(data, scores) if data.task.has_intervals else None,
+        spread=spread.spread if spread else None,
+        limit_risk=risk.risk if risk else None,
     )
     return model, held
 
@@ -95,11 +122,10 @@ def _drift_reference(train: Subset, held: OutOfFold) -> DriftReference:
     )
 
 
-def _typical_values(data: TrainingData, schema: Schema, scores: np.ndarray) -> dict[int, float]:
+def _typical_values(data: TrainingData, leading: list[Driver]) -> dict[int, float]:
     ordinary = _sample(data.x)[data.task.ordinary(_sample(data.y))]
-    main = data.x[_sample(data.validated), : len(schema.features)]
     typical: dict[int, float] = {}
-    for driver in promising_drivers(main, _sample(scores), drivers(schema)):
+    for driver in leading:
         values = pd.DataFrame(ordinary[:, driver.indices]).replace([np.inf, -np.inf], np.nan)
         takes_mode = driver.column and driver.column.kind == "category" and values[0].count()
         usual = values.mode().iloc[0] if takes_mode else values.median()
@@ -107,10 +133,12 @@ def _typical_values(data: TrainingData, schema: Schema, scores: np.ndarray) -> d
     return typical
 
 
-def _intervals(data: TrainingData, scores: np.ndarray) -> ConformalIntervals:
-    y = data.y[data.validated]
-    count = math.ceil(LATEST_SHARE * len(y)) if data.ordered else len(y)
-    return ConformalIntervals.fit(y[-count:], scores[-count:, 0])
+def set_coverage(model: Model, held: OutOfFold, coverage: float) -> Model:
+    if held.typical_errors is None:
+        return model
+    scaled_errors = (held.rows.table.y - held.scores[:, 0]) / held.typical_errors
+    telling = telling_rows(len(scaled_errors), ordered=held.rows.ordered)
+    return replace(model, intervals=ConformalIntervals.fit(scaled_errors[telling], coverage))
 
 
 def set_threshold(
@@ -119,7 +147,15 @@ def set_threshold(
     """The model with its operating point, and the table of all points."""
     if not model.task.has_threshold:
         return model, pd.DataFrame(columns=["threshold"])
-    rows = ValidationScores(held.rows.table.y, held.scores[:, 1], held.unfamiliar, held.rows.units)
+    rows = validation_scores(model, held.rows, held.predictions(model))
     policy = Policy.parse(settings.threshold)
     point, table = choose_operating_point(rows, policy, settings.confidence, settings.defect_rate)
     return replace(model, operating_point=point), table
+
+
+def validation_scores(model: Model, rows: Subset, predictions: Predictions) -> ValidationScores:
+    assert predictions.unfamiliar is not None
+    defects = model.task.defects(rows.table.y)
+    return ValidationScores(
+        defects, predictions.risk, predictions.unfamiliar, rows.units, model.is_extrapolated
+    )

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from assay.model.track_record import TrackRecord
 from assay.parameters.sections import Requirement
 from assay.statistics.bootstrap import Estimate
+from assay.tasks.metrics import direction
 from assay.text.wording import short_figure
 from assay.thresholds.choice import OperatingPoint
 from assay.thresholds.policy import PROMISES
@@ -34,8 +35,9 @@ class Limit:
     @classmethod
     def promised(cls, point: OperatingPoint | None, record: TrackRecord | None) -> "Limit | None":
         """What the threshold policy promises, if anything."""
-        if point and point.policy.kind in PROMISES:
-            return cls(point.policy.kind, low=point.policy.figures[0])
+        if point and (figure := PROMISES.get(point.policy.kind)):
+            (goal,) = point.policy.figures
+            return cls(figure, low=goal) if direction(figure) > 0 else cls(figure, high=goal)
         if point and point.policy.kind == "capacity":
             (capacity,) = point.policy.figures
             highest = record.validation["review_share"].high if record else capacity

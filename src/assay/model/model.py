@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -13,7 +13,9 @@ import pandas as pd
 
 from assay.compute.threads import allowed_cores, on_all_cores
 from assay.errors import AssayError
+from assay.learning.limit_risk import LimitRisk
 from assay.learning.predictor import Predictor
+from assay.learning.spread import ErrorSpread
 from assay.model import audit
 from assay.model.fingerprint import TrainingFingerprint
 from assay.model.reference import DriftReference
@@ -21,10 +23,11 @@ from assay.model.registration import Registration
 from assay.model.shifts import why_unfamiliar
 from assay.model.track_record import TrackRecord
 from assay.parameters.sections import ReadingSettings
-from assay.parameters.versions import VersionSettings
+from assay.parameters.versions import RunSettings, VersionSettings
 from assay.statistics.conformal import ConformalIntervals
-from assay.statistics.importance import row_reasons
 from assay.statistics.novelty import NoveltyDetector
+from assay.statistics.predictions import Predictions
+from assay.statistics.reasons import row_reasons
 from assay.storage import stored
 from assay.tables.formats.layout import RawTable
 from assay.tables.formats.reading import TableFile, read_table
@@ -83,6 +86,10 @@ class Model:
     # For the columns that reasons may name: a typical value, by the column's index.
     typical: dict[int, float]
     settings: VersionSettings | None  # format 1 kept them beside the model, in the registry
+    # Of a measurement: its typical error, and its probability of being outside the limits.
+    spread: ErrorSpread | None = None
+    limit_risk: LimitRisk | None = None
+    # These follow from the evaluation settings.
     intervals: ConformalIntervals | None = None
     operating_point: OperatingPoint | None = None
     # These come with the release.
@@ -101,6 +108,10 @@ class Model:
         return self.operating_point.threshold if self.operating_point else 0.5
 
     @property
+    def is_extrapolated(self) -> bool:
+        return bool(self.limit_risk and self.limit_risk.is_extrapolated)
+
+    @property
     def seed(self) -> int:
         return int(self.settings.values["seed"]) if self.settings else 0
 
@@ -113,6 +124,13 @@ class Model:
         if self.settings is None:
             return ReadingSettings.automatic()
         return ReadingSettings.model_validate(self.settings.values["reading"])
+
+    def of_fold(self, fold: int) -> "Model":
+        limit_risk = self.limit_risk and self.limit_risk.of_fold(fold)
+        return replace(self, predictor=self.predictor.of_fold(fold), limit_risk=limit_risk)
+
+    def deciding_like(self, other: "Model") -> "Model":
+        return replace(self, intervals=other.intervals, operating_point=other.operating_point)
 
     def predict(
         self,
@@ -151,6 +169,10 @@ class Model:
         linker = self._linker if is_text else self._linker_for_programs
         return self.score_parts(linker.whole(sources), extras)
 
+    def linker_for(self, run: RunSettings, *, with_target: bool = False) -> Linker:
+        settings = run.starting_from(self.settings).parameters
+        return Linker(self.schema, settings.reading, settings.ingestion.duplicates, with_target)
+
     @cached_property
     def _linker(self) -> Linker:
         ingestion = self.settings.values["ingestion"] if self.settings else {}
@@ -173,56 +195,93 @@ class Model:
             self.schema, self.reference, self.novelty, features.x, is_novel & ~features.falls_short
         )
         lacking = Counter({what: int(rows.sum()) for what, rows in features.shortfalls.items()})
-        scores, unfamiliar = self.scores(features.wide), is_novel | features.falls_short
-        predictions = self.tabulate(table, features, scores, unfamiliar, extras)
-        return Scored(predictions, [*parts.notes, *odd.values()], lacking)
+        predictions = self.predictions(features.wide, is_novel | features.falls_short)
+        scored = self.tabulate(table, features, predictions, extras)
+        return Scored(scored, [*parts.notes, *odd.values()], lacking)
 
     def unfamiliar(self, features: Features) -> np.ndarray:
         return self.novelty(features.x) | features.falls_short
 
+    def assess(self, features: Features) -> Predictions:
+        return self.predictions(features.wide, self.unfamiliar(features))
+
     def scores(self, x: np.ndarray) -> np.ndarray:
         if not len(x):
             return np.zeros((0, self.task.width))
-        if len(x) < ROWS_WORTH_THREADS:
-            return self.predictor(x)
-        chunks = np.array_split(x, max(allowed_cores(), len(x) // CHUNK_ROWS))
-        return np.vstack(on_all_cores(Predictor.__call__, self.predictor, chunks))
+        return _in_chunks(self.predictor, x)
+
+    def predictions(self, x: np.ndarray, unfamiliar: np.ndarray | None = None) -> Predictions:
+        scores, typical_errors, outside = self.scores(x), None, None
+        if self.spread:
+            typical_errors = self.spread(x, scores[:, 0])
+        if self.limit_risk:
+            outside = _in_chunks(self.limit_risk, x, scores[:, 0], typical_errors)
+        return self.predictions_from(scores, unfamiliar, typical_errors, outside)
+
+    def predictions_from(
+        self,
+        scores: np.ndarray,
+        unfamiliar: np.ndarray | None,
+        typical_errors: np.ndarray | None,
+        outside: np.ndarray | None,
+    ) -> Predictions:
+        half_width = None
+        if self.intervals and typical_errors is not None:
+            half_width = self.intervals.factor * typical_errors
+        return Predictions(scores, self.threshold, unfamiliar, half_width, outside)
+
+    def outputs(self, predictions: Predictions) -> dict[str, Any]:
+        """The columns of `assay predict` that every call gives."""
+        decided = self.task.decide(predictions.scores, self.threshold)
+        results: dict[str, Any] = {"prediction": self.task.spelled(decided)}
+        results |= self.task.score_columns(predictions.scores)
+        if (reach := predictions.half_width) is not None:
+            results |= {"lower": decided - reach, "upper": decided + reach}
+        if predictions.outside is not None:
+            results["score"] = predictions.outside
+        results["unfamiliar"] = predictions.unfamiliar
+        if self.task.has_threshold:
+            results["review"] = predictions.reviewed
+        return results
 
     def tabulate(
         self,
         table: RawTable,
         features: Features,
-        scores: np.ndarray,
-        unfamiliar: np.ndarray,
+        predictions: Predictions,
         extras: Extras = NO_EXTRAS,
     ) -> pd.DataFrame:
-        x, decided = features.x, self.task.decide(scores, self.threshold)
-        results: dict[str, Any] = {"prediction": self.task.spelled(decided)}
-        results |= self.task.score_columns(scores)
-        if self.intervals:
-            results |= self.intervals.around(decided)
-        results["unfamiliar"] = unfamiliar
-        results |= self.task.review_columns(decided, unfamiliar)
+        x, results = features.x, self.outputs(predictions)
         if self.schema.history:
             results["short_history"] = features.earlier_rows < self.schema.history.rows_needed
         if extras.explain:
-            reasons = self._reasons(features, self.task.needs_reasons(decided), unfamiliar)
+            wanted = self.task.needs_reasons(self.task.decide(predictions.scores, self.threshold))
+            reasons = self._reasons(features, wanted, results["unfamiliar"])
             results["reasons"] = pd.array(reasons, dtype="str")
         if extras.audit is not None:
             is_drawn = audit.is_drawn(self.audit_lottery(table, x), extras.audit)
             if self.fingerprint.goes_by_number(self._passed_through(table)):
                 audit.check_enough_rows(table.first_row + len(x), extras.audit)
-            results["audit"] = is_drawn & ~self.needs_review(decided, unfamiliar)
+            results["audit"] = is_drawn & ~self.needs_review(predictions)
+        return self.identified(table, results)
+
+    def identified(self, table: RawTable, results: dict[str, Any]) -> pd.DataFrame:
+        """The results, between the rows' own IDs and the model's name."""
         if self.registration:
-            results |= self.registration.columns
+            results = results | self.registration.columns
         passed = {
             free_name(name, results, "input"): cells
             for name, cells in self._passed_through(table).items()
         }
         return pd.DataFrame(passed | results, copy=False)
 
-    def needs_review(self, decided: np.ndarray, unfamiliar: np.ndarray) -> np.ndarray:
-        return self.task.review_columns(decided, unfamiliar).get("review", unfamiliar)
+    def needs_review(self, predictions: Predictions) -> np.ndarray:
+        assert predictions.unfamiliar is not None
+        return predictions.reviewed if self.task.has_threshold else predictions.unfamiliar
+
+    def charted_rows(self, predictions: Predictions) -> np.ndarray:
+        """Those whose share the monitoring chart follows."""
+        return predictions.flagged if self.task.has_threshold else self.needs_review(predictions)
 
     def audit_lottery(self, table: RawTable, x: np.ndarray) -> np.ndarray:
         rows = pd.DataFrame(self._passed_through(table), table.first_row + np.arange(len(x)))
@@ -254,6 +313,15 @@ class Model:
             why = lacking[0] if lacking else self.novelty.reason(rows.x[row], self.schema.features)
             reasons[row] = "; ".join(filter(None, [reasons[row], f"unfamiliar: {why}"]))
         return reasons
+
+
+def _in_chunks(score: Callable[..., np.ndarray], *arrays: Any) -> np.ndarray:
+    """Each of the arrays has one entry for each row."""
+    if (rows := len(arrays[0])) < ROWS_WORTH_THREADS:
+        return score(*arrays) if rows else np.zeros(0)
+    count = max(allowed_cores(), rows // CHUNK_ROWS)
+    chunks = zip(*(np.array_split(array, count) for array in arrays), strict=True)
+    return np.concatenate(on_all_cores(lambda _, chunk: score(*chunk), None, chunks))
 
 
 def _source(table: object, name: str) -> Source | RawTable:

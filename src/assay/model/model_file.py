@@ -41,6 +41,7 @@ class ModelFile:
     versions: dict[str, str]
     probe_rows: np.ndarray
     probe_scores: np.ndarray
+    probe_risks: np.ndarray | None = None  # of being outside the limits
 
 
 @cache
@@ -55,7 +56,8 @@ def save_model(model: Model, path: Path) -> None:
     rows = np.column_stack([random.choice(values, PROBE_ROWS) for values in choices])
     details = len(model.schema.detail_names)
     rows = np.hstack([rows, random.normal(size=(PROBE_ROWS, details))])
-    archive.dump(ModelFile(model, library_versions(), rows, model.scores(rows)), path)
+    probed = model.predictions(rows)
+    archive.dump(ModelFile(model, library_versions(), rows, probed.scores, probed.outside), path)
 
 
 def load_model(path: Path) -> Model:
@@ -68,11 +70,15 @@ def load_model(path: Path) -> Model:
         path = path / DATA_FOLDER / FILE_NAME
     saved = archive.load(path)
     try:
-        moved = np.abs(saved.model.scores(saved.probe_rows) - saved.probe_scores).max()
+        probed = saved.model.predictions(saved.probe_rows)
+        size = max(1, np.abs(saved.probe_scores).max())
+        moved = np.abs(probed.scores - saved.probe_scores).max()
+        if saved.probe_risks is not None:
+            moved = np.maximum(moved, size * np.abs(probed.risk - saved.probe_risks).max())
     except Exception as error:
         # Arrays that do not fit together can fail in any way, in any library.
         raise AssayError(f"{path} is damaged ({error}). Restore it, or train again.") from error
-    if not moved <= TOLERANCE * max(1, np.abs(saved.probe_scores).max()):
+    if not moved <= TOLERANCE * size:
         now = library_versions()
         pins = " ".join(
             f"{name}=={then}" for name, then in saved.versions.items() if now.get(name) != then

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from assay.model.model import Model
-from assay.statistics.bootstrap import Predictions
-from assay.statistics.conformal import ConformalIntervals
+from assay.statistics.predictions import Predictions
+from assay.tasks.base import Task
 from assay.tasks.metrics import Draws, Weights, ratio
 from assay.thresholds.choice import OperatingPoint
 
@@ -19,22 +18,18 @@ class PlantFigures:
     """A `Measure` for the bootstrap. Shares are of all parts, and the cost is for one part."""
 
     point: OperatingPoint | None
-    intervals: ConformalIntervals | None
 
-    @classmethod
-    def of(cls, model: Model) -> "PlantFigures":
-        return cls(model.operating_point, model.intervals)
-
-    def __call__(self, y: np.ndarray, predictions: Predictions, weights: Weights) -> Draws:
-        scores, unfamiliar = predictions.scores, predictions.unfamiliar
-        assert unfamiliar is not None
-        figures = {"unfamiliar_share": weights.mean(unfamiliar)}
-        if self.intervals:
-            figures["interval_coverage"] = weights.mean(self.intervals.cover(y, scores[:, 0]))
-            figures["bias"] = weights.mean(scores[:, 0] - y)
-        if self.point:
-            flagged = scores[:, 1] >= predictions.threshold
-            figures |= _decisions(self.point, y == 1, flagged, flagged | unfamiliar, weights)
+    def __call__(
+        self, task: Task, y: np.ndarray, predictions: Predictions, weights: Weights
+    ) -> Draws:
+        assert predictions.unfamiliar is not None
+        figures = {"unfamiliar_share": weights.mean(predictions.unfamiliar)}
+        if task.has_intervals:
+            figures["interval_coverage"] = weights.mean(predictions.cover(y))
+            figures["bias"] = weights.mean(predictions.scores[:, 0] - y)
+        if task.has_threshold and self.point:
+            flagged, reviewed = predictions.flagged, predictions.reviewed
+            figures |= _decisions(self.point, y == 1, flagged, reviewed, weights)
         return figures
 
 
@@ -56,6 +51,7 @@ def _decisions(
     recall, false_call_rate = of_bad_and_good(is_flagged)
     bad_reviewed, good_reviewed = of_bad_and_good(is_reviewed)
     caught, false_calls = rate * recall, (1 - rate) * false_call_rate
+    escaped, rightly_skipped = rate * (1 - bad_reviewed), (1 - rate) * (1 - good_reviewed)
     figures = {
         "defect_rate": rate,
         "recall": recall,
@@ -64,10 +60,11 @@ def _decisions(
         "informedness": recall - false_call_rate,
         "share_flagged": caught + false_calls,
         "review_share": rate * bad_reviewed + (1 - rate) * good_reviewed,
+        "outgoing_defect_rate": ratio(escaped, escaped + rightly_skipped),
     }
     if point.policy.kind == "cost":
         figures["cost"] = point.policy.cost(missed=rate - caught, false_calls=false_calls)
         figures["cost_with_unfamiliar"] = point.policy.cost(
-            missed=rate * (1 - bad_reviewed), false_calls=(1 - rate) * good_reviewed
+            missed=escaped, false_calls=(1 - rate) * good_reviewed
         )
     return figures

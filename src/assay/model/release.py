@@ -45,9 +45,5 @@ def having_learned(tested: Model, rows: Subset, predictor: Predictor) -> Model:
 
 
 def released(tested: Model, refit: Refit, record: TrackRecord) -> Model:
-    return replace(
-        refit.model or tested,
-        settings=tested.settings,
-        operating_point=tested.operating_point,
-        record=record,
-    )
+    model = (refit.model or tested).deciding_like(tested)
+    return replace(model, settings=tested.settings, record=record)

@@ -46,7 +46,8 @@ class TrackRecord:
 
     def expected_escapes(self, is_bad: np.ndarray, flagged: np.ndarray, sent: np.ndarray) -> float:
         """The defects that should have skipped review, going by those that were caught."""
-        recall = max(self.usual("recall").value, 1e-9)
+        if not (recall := self.usual("recall").value):
+            return 0  # it has never been seen to catch one
         false_call_rate = recall - self.usual("informedness").value
         if np.sum(flagged & ~is_bad) > SELECTED_RATIO * false_call_rate * np.sum(~is_bad):
             return 0  # the scores have risen, so it may well miss nothing

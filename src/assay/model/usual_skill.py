@@ -35,7 +35,7 @@ class UsualSkill:
         table = held.rows.table
         task = table.schema.task
         targets, defects_per_score = task.ideal(table.y), None
-        if task.has_threshold:
+        if task.has_threshold and held.outside is None:
             defects_per_score = float(table.y.mean() / max(held.scores[:, 1].mean(), 1e-300))
         return cls(
             error=float(_squares(targets - held.scores).mean()),

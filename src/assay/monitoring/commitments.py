@@ -8,7 +8,6 @@ from assay.model.limits import Limit
 from assay.model.model import Model
 from assay.parameters.sections import EvaluationSettings
 from assay.statistics.bootstrap import Estimate
-from assay.statistics.conformal import COVERAGE
 from assay.tasks.metrics import COUNTS
 from assay.text.wording import counted, metric_title
 
@@ -67,7 +66,7 @@ def commitments(
         if name not in NOT_WATCHED:
             found.append(held("requirement", Limit.required(name, requirement), "as required"))
     if model.intervals:
-        found.append(held("coverage", _coverage(model), "as promised"))
+        found.append(held("coverage", _coverage(model, model.intervals.coverage), "as promised"))
         bias = BIAS_SHARE * model.reference.estimate.mean
         found.append(held("bias", Limit("bias", -bias, bias), "a quarter of the usual RMSE"))
     for cost, source in _highest_costs(model, estimates):
@@ -77,8 +76,8 @@ def commitments(
     return found
 
 
-def _coverage(model: Model) -> Limit:
-    limit = Limit("interval_coverage", low=COVERAGE, allowance=MIN_COVERAGE_ALLOWANCE)
+def _coverage(model: Model, promised: float) -> Limit:
+    limit = Limit("interval_coverage", low=promised, allowance=MIN_COVERAGE_ALLOWANCE)
     if model.record is None:
         return limit
     validated = model.record.validation[limit.figure]

@@ -65,7 +65,7 @@ class Inspection:
 def find_inspection(rows: MonitoredRows) -> Inspection:
     model, labelled = rows.model, ~np.isnan(rows.y)
     # An earlier version may have scored these parts, so the table's own marks come first.
-    sent = model.needs_review(rows.decided, rows.unfamiliar)
+    sent = model.needs_review(rows.predictions)
     if (marked := _marks(rows, "review", likely=sent)) is not None:
         sent = marked
     kinds = model.task.strata(rows.decided)
@@ -125,8 +125,8 @@ def _audited(rows: MonitoredRows, seen: np.ndarray, sent: np.ndarray) -> np.ndar
         return seen
     # Without its column, an audit shows in that the lowest lottery numbers have the labels. Where
     # all parts have one, it shows in that they have the escapes.
-    if rows.model.operating_point and seen[~sent].all():
-        return seen & (numbers <= (_share_drawn(numbers[seen & (rows.y == 1)]) or -1))
+    if _has_labels_to_fill_in(rows) and seen[~sent].all():
+        return seen & (numbers <= (_share_drawn(numbers[seen & rows.is_bad]) or -1))
     lowest_first = np.flatnonzero(~sent)[np.argsort(numbers[~sent])]
     drawn = lowest_first[: np.argmax(np.cumsum(np.where(seen[lowest_first], 1, -1))) + 1]
     chance = stats.binom.sf(seen[drawn].sum() - 1, seen.sum(), numbers[drawn[-1]])
@@ -142,12 +142,13 @@ def _share_drawn(numbers: np.ndarray) -> float | None:
 
 
 def _is_an_excerpt(rows: MonitoredRows, inspected: np.ndarray) -> bool:
-    model, flagged = rows.model, (rows.decided == 1) & inspected
+    model = rows.model
+    flagged = model.charted_rows(rows.predictions) & inspected
     if not (model.operating_point and inspected.mean() >= NEARLY_ALL and flagged.any()):
         return False
     if model.record is None:
         return bool(flagged.mean() >= NEARLY_ALL)
-    precision = proportion(rows.y[flagged].sum(), flagged.sum())
+    precision = proportion(rows.is_bad[flagged].sum(), flagged.sum())
     return model.record.could_be_a_selection(flagged.mean(), precision)
 
 
@@ -162,26 +163,30 @@ def _weighted_by_the_lottery(
     return replace(excerpt, coverage="audited", skipped=skipped, stands_for=weights)
 
 
+def _has_labels_to_fill_in(rows: MonitoredRows) -> bool:
+    """A system may record "pass" for a part that nobody saw, but hardly a measurement."""
+    return rows.model.operating_point is not None and not rows.model.schema.limits
+
+
 def _passed_unseen(
     rows: MonitoredRows, sent: np.ndarray, others: np.ndarray, audited: np.ndarray
 ) -> bool:
     """Whether the labels of the `others`, which skipped review, look filled in."""
-    record, is_bad = rows.model.record, rows.y == 1
-    if not (rows.model.operating_point and others.any()):
+    record, is_bad = rows.model.record, rows.is_bad
+    if not (_has_labels_to_fill_in(rows) and others.any()):
         return False
     expected = is_bad[audited].mean() * others.sum() if audited.any() else 0
     if record:
-        usual = record.expected_escapes(is_bad, rows.decided == 1, sent)
+        usual = record.expected_escapes(is_bad, rows.predictions.flagged, sent)
         expected = max(expected, usual * others.sum() / (~sent).sum())
     return are_too_few(int(is_bad[others].sum()), expected, UNSEEN_RISK)
 
 
 def _shows_no_escape(rows: MonitoredRows, sent: np.ndarray) -> bool:
     """Although most parts skipped review, and there were defects."""
-    if rows.model.operating_point is None or sent.mean() > 1 / 2:
+    if not _has_labels_to_fill_in(rows) or sent.mean() > 1 / 2:
         return False
-    is_bad = rows.y == 1
-    return bool(is_bad.any() and not is_bad[~sent].any())
+    return bool(rows.is_bad.any() and not rows.is_bad[~sent].any())
 
 
 def _is_even(labelled: np.ndarray, kinds: np.ndarray) -> bool:

@@ -11,9 +11,15 @@ from assay.monitoring.inspection import Coverage, Inspection
 from assay.monitoring.rows import MIN_LABELS, MonitoredRows
 from assay.statistics.bootstrap import Bootstrap, Estimate, proportion
 from assay.tables.splitting.units import independent_periods
-from assay.tasks.metrics import COUNTS, DEFINED_FOR_ONE_OUTCOME
+from assay.tasks.metrics import COUNTS, DEFINED_FOR_ONE_OUTCOME, NEED_A_DEFECT
 
-LABELLED_PLANT_FIGURES = ("defect_rate", "cost", "interval_coverage", "bias")
+LABELLED_PLANT_FIGURES = (
+    "defect_rate",
+    "outgoing_defect_rate",
+    "cost",
+    "interval_coverage",
+    "bias",
+)
 
 
 @dataclass(frozen=True)
@@ -72,12 +78,16 @@ def measure_performance(rows: MonitoredRows, inspection: Inspection) -> Performa
         return None
     measure = _of_the_flags if inspection.coverage == "selective" else _of_all_parts
     estimates, counts = measure(rows, inspection)
+    escapes = _escapes(rows, inspection)
+    if escapes and escapes.inspected == escapes.skipped:
+        # It takes no label of a flagged part.
+        estimates.setdefault("outgoing_defect_rate", escapes.share)
     return Performance(
         rows=int(inspection.counted.sum()),
         coverage=inspection.coverage,
         estimates=estimates,
         counts=counts,
-        escapes=_escapes(rows, inspection),
+        escapes=escapes,
         expected=rows.model.reference.estimate,
         by_period=_by_period(rows, inspection),
     )
@@ -124,16 +134,21 @@ def _is_defined(metric: str, y: np.ndarray, counts: dict[str, float]) -> bool:
     }
     if counts and metric in among:
         return any(counts[name] for name in among[metric])
+    if counts and metric in NEED_A_DEFECT:
+        return bool(counts["tp"] + counts["fn"] and counts["fp"] + counts["tn"])
     return metric in DEFINED_FOR_ONE_OUTCOME or len(np.unique(y)) > 1
 
 
 def _of_the_flags(rows: MonitoredRows, inspection: Inspection) -> Measured:
-    flagged = np.flatnonzero(inspection.counted & inspection.sent & (rows.decided == 1))
-    if not (rows.model.operating_point and len(flagged) >= MIN_LABELS):
+    if not rows.model.operating_point:
+        return {}, {}
+    flagged = np.flatnonzero(inspection.counted & inspection.sent & rows.predictions.flagged)
+    if len(flagged) < MIN_LABELS:
         return {}, {}
     y, units = rows.y[flagged], rows.structure.units[flagged]
     bootstrap = Bootstrap(rows.model.task, y, units, rows.predictions.take(flagged))
-    counts = {"tp": float(y.sum()), "fp": float(len(y) - y.sum())}
+    caught = float(rows.is_bad[flagged].sum())
+    counts = {"tp": caught, "fp": len(y) - caught}
     return {"precision": bootstrap.estimates()["precision"]}, counts
 
 
@@ -141,7 +156,7 @@ def _escapes(rows: MonitoredRows, inspection: Inspection) -> Escapes | None:
     inspected = inspection.counted & ~inspection.sent
     if not (rows.model.operating_point and inspected.any()):
         return None
-    return Escapes(inspection.skipped, int(inspected.sum()), int(rows.y[inspected].sum()))
+    return Escapes(inspection.skipped, int(inspected.sum()), int(rows.is_bad[inspected].sum()))
 
 
 def _by_period(rows: MonitoredRows, inspection: Inspection) -> pd.DataFrame:

@@ -11,7 +11,8 @@ from assay.model.model import Model
 from assay.model.plant_figures import WORKLOAD, PlantFigures
 from assay.monitoring.periods import RowStructure, find_structure
 from assay.parameters.sections import ReadingSettings
-from assay.statistics.bootstrap import Bootstrap, Estimate, Predictions
+from assay.statistics.bootstrap import Bootstrap, Estimate
+from assay.statistics.predictions import Predictions
 from assay.tables.formats.layout import RawTable
 from assay.tables.linking.describing import Parts
 from assay.tables.typing.features import Features
@@ -29,8 +30,7 @@ class MonitoredRows:
     table: RawTable
     x: np.ndarray
     y: np.ndarray  # NaN where there is no label
-    scores: np.ndarray
-    unfamiliar: np.ndarray
+    predictions: Predictions
     structure: RowStructure
 
     @classmethod
@@ -42,10 +42,22 @@ class MonitoredRows:
         _refuse_unknown_labels(schema.target, table)
         y = schema.targets(table, reading.decimal)
         structure = find_structure(schema, table, reading)
-        if model.operating_point and _is_a_log_of_defects(y):
+        if model.operating_point and not schema.limits and _is_a_log_of_defects(y):
             y, table = np.nan_to_num(y), replace(table, notes=[*table.notes, ONLY_DEFECTS])
-        scores, unfamiliar = model.scores(features.wide), model.unfamiliar(features)
-        return cls(model, table, features.x, y, scores, unfamiliar, structure)
+        return cls(model, table, features.x, y, model.assess(features), structure)
+
+    @property
+    def scores(self) -> np.ndarray:
+        return self.predictions.scores
+
+    @property
+    def unfamiliar(self) -> np.ndarray:
+        assert self.predictions.unfamiliar is not None
+        return self.predictions.unfamiliar
+
+    @cached_property
+    def is_bad(self) -> np.ndarray:
+        return self.model.task.defects(self.y) == 1
 
     @cached_property
     def decided(self) -> np.ndarray:
@@ -56,14 +68,10 @@ class MonitoredRows:
         return self.model.audit_lottery(self.table, self.x)
 
     @property
-    def predictions(self) -> Predictions:
-        return Predictions(self.scores, self.model.threshold, self.unfamiliar)
-
-    @property
     def plant_figures(self) -> PlantFigures:
         """These rows are production, so their own defect rate counts."""
         point = self.model.operating_point
-        return PlantFigures(point and replace(point, given_rate=None), self.model.intervals)
+        return PlantFigures(point and replace(point, given_rate=None))
 
     @cached_property
     def workload(self) -> dict[str, Estimate]:

@@ -49,7 +49,7 @@ def unfamiliar_share(rows: MonitoredRows, risk: float) -> UnfamiliarShare:
 
 def flag_chart(rows: MonitoredRows, risk: float) -> FlagChart:
     task, record, order = rows.model.task, rows.model.record, rows.structure.order
-    flags, name = task.charted_rows(rows.decided, rows.unfamiliar), task.charted_figure
+    flags, name = rows.model.charted_rows(rows.predictions), task.charted_figure
     share = rows.workload[name]
     usual = Estimate(record.usual(name).value, *record.widest(name)) if record else None
     centre = usual or Estimate(share.value, share.value, share.value)

@@ -22,6 +22,15 @@ def _as_list(value: Any) -> list[Any]:
     return [str(entry).lower() if isinstance(entry, bool) else entry for entry in values]
 
 
+def _as_range(value: Any) -> Any:
+    """From Python's (450, None), or from the {450: None} that YAML makes of `450:`."""
+    if isinstance(value, dict) and len(value) == 1:
+        (value,) = value.items()
+    if isinstance(value, list | tuple):
+        return ":".join("" if end is None else str(end) for end in value)
+    return value
+
+
 def _without_nulls(entries: Any) -> Any:
     """Layers merge key by key, so null is how a later one takes a key out."""
     if not isinstance(entries, dict):
@@ -110,6 +119,7 @@ class ReadingSettings(Section):
 class IngestionSettings(Section):
     target: str | None
     task: Literal["binary", "multiclass", "regression"] | None
+    spec: Annotated[str | None, BeforeValidator(_as_range)]
     positive: Names
     negative: Names
     group: Literal[False] | str | None
@@ -201,6 +211,7 @@ class Requirement(Section):
 class EvaluationSettings(Section):
     threshold: str
     confidence: Annotated[float, Field(ge=0.5, lt=1)]
+    coverage: Annotated[float, Field(ge=0.5, lt=1)]
     defect_rate: Share | None
     problem: str | None
     unit: str
@@ -225,6 +236,17 @@ class MonitoringSettings(Section):
     false_alarms: Share
 
 
+class WindowSettings(Section):
+    adjust: Names
+    aim: str | None
+    out: str
+
+
+class WhatIfSettings(Section):
+    changes: Names
+    out: str
+
+
 class Parameters(Section):
     seed: Annotated[int, Field(ge=0, lt=2**30)]
     name: str | None
@@ -243,6 +265,8 @@ class Parameters(Section):
     evaluation: EvaluationSettings
     inference: InferenceSettings
     monitoring: MonitoringSettings
+    window: WindowSettings
+    whatif: WhatIfSettings
 
     @classmethod
     def checked(cls, given: dict[str, Any]) -> Self:

@@ -18,8 +18,8 @@ TRAINING = (
     "registration",
 )
 # These change nothing in a workspace, so they may run beside a training.
-SCORING = ("inference", "monitoring")
-ALL = (*TRAINING, *SCORING, "threshold")
+SCORING = ("inference", "monitoring", "whatif")
+ALL = (*TRAINING, *SCORING, "threshold", "window")
 
 
 @cache

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from assay.evaluation.explanation import Explanation
 from assay.learning.learning_curves import LearningCurves
 from assay.report import diagnoses
 from assay.report.context import ReportContext
@@ -15,7 +14,6 @@ from assay.report.drawing import (
     BLUE,
     GREY,
     GRID,
-    INK,
     LIGHT,
     MAX_BARS,
     ROW_HEIGHT,
@@ -28,8 +26,10 @@ from assay.report.drawing import (
     ranked_bars,
     ranked_chart,
     short_label,
+    upright,
     whiskers,
 )
+from assay.report.driver_charts import draw_drivers
 from assay.report.period_charts import errors_along
 from assay.statistics import periods
 from assay.statistics.slices import errors_by_slice
@@ -49,7 +49,7 @@ def draw_all(context: ReportContext) -> dict[str, Figure]:
         "members": ranked_bars(members.index, 100 * members, "weight (%)"),
         **_learning(training.curves, loss=metric_title(context.task.loss_metric)),
         **_tuning(training.trials),
-        **_explanation(training.explanation),
+        **draw_drivers(training.explanation, context.held.rows),
         **draw_curves(training.profiles),
         **context.task_report.holdout_charts(context.result),
     }
@@ -113,10 +113,8 @@ def _learning(curves: LearningCurves, loss: str) -> dict[str, Figure]:
         "learning_curve": _two_curves(curves.by_rows, sizes, loss),
     }
     if len(curves.by_round):
-        stop = {"x0": curves.stopped_at, "x1": curves.stopped_at, "y0": 0, "y1": 1, "yref": "paper"}
-        stop_line = stop | {"type": "line", "line": {"color": INK, "dash": "dot", "width": 1}}
         figures["loss_curve"] = _two_curves(curves.by_round, "round", "loss", mode="lines")
-        figures["loss_curve"]["layout"]["shapes"] = [stop_line]
+        figures["loss_curve"]["layout"]["shapes"] = [upright(curves.stopped_at or 0)]
     if len(curves.network_by_round):
         figures["network_curve"] = _two_curves(
             curves.network_by_round, "epoch", "loss", mode="lines"
@@ -182,32 +180,3 @@ def _pareto(context: ReportContext) -> Figure:
     ]
     x = named_axis(table["slice"], title=short_label(column, most=60))
     return chart(traces, x, {"ticksuffix": "%", "range": [0, 104]}, height=300, legend=True)
-
-
-def _explanation(explanation: Explanation) -> dict[str, Figure]:
-    importance, what_if = explanation.importance.head(MAX_BARS), explanation.what_if
-    figures = {
-        "importance": ranked_bars(
-            importance["column"],
-            importance["loss_increase"],
-            "rise in loss when the column is shuffled",
-            error_x=whiskers(importance["standard_error"]),
-        )
-    }
-    for index, (name, curve) in enumerate(what_if.groupby("column", sort=False)):
-        figures[f"what_if_{index}"] = _what_if(str(name), curve, what_if["mean_score"])
-    return figures
-
-
-def _what_if(name: str, curve: pd.DataFrame, all_scores: pd.Series) -> Figure:
-    title, output = short_label(name, most=40), curve["output"].iloc[0]
-    # One scale for all, so that a column of little effect looks flat.
-    margin = 0.06 * np.ptp(all_scores)
-    y = {
-        "range": [all_scores.min() - margin, all_scores.max() + margin],
-        "title": f"score for “{short_label(output, most=16)}”" if output else "prediction",
-    }
-    if curve["level"].any():
-        trace = dots(np.arange(len(curve)), curve["mean_score"], size=10)
-        return chart([trace], named_axis(curve["level"], title=title), y, height=210)
-    return chart([line(curve["value"], curve["mean_score"])], title, y, height=210)

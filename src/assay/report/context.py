@@ -15,8 +15,8 @@ from assay.report.succession import Succession
 from assay.statistics import slices
 from assay.statistics.periods import error_by_period
 from assay.tables.typing.features import drivers
-from assay.text.wording import counted, figure, listed, metric_title, span
-from assay.thresholds.policy import DEFAULT_POLICY
+from assay.text.wording import counted, figure, listed, metric_title, percent, plural, span
+from assay.thresholds.policy import DEFAULT_POLICY, PROMISES
 
 WHY_THIS_THRESHOLD = {
     DEFAULT_POLICY: "is only the default, the highest F1. It knows nothing of the plant's costs: "
@@ -25,9 +25,15 @@ WHY_THIS_THRESHOLD = {
     "cost": "comes from the plant's costs: {0:g} for a miss and {1:g} for a false call",
     "capacity": "was chosen to send at most {0:.1%} to review while the process is stable",
     "recall": "was chosen to catch at least {0:.1%} of new defects while the process is stable",
+    "escapes": "was chosen so that as many as possible skip review while the promise holds",
     "precision": (
         "was chosen so that at least {0:.1%} of the flags are right while the process is stable"
     ),
+}
+CLAIMS = {
+    "escapes": 'at most {share} of those are "{defect}"',
+    "recall": 'at least {share} of all that are "{defect}" are flagged',
+    "precision": 'at least {share} of all that are flagged are "{defect}"',
 }
 
 
@@ -39,7 +45,7 @@ class ReportContext:
         self.test = result.archive.test
         self.schema = result.model.schema
         self.task = result.model.task
-        self.task_report = TASK_REPORTS[self.task.name]
+        self.task_report = TASK_REPORTS[type(self.task)]
         self.unit = result.verdict.settings["unit"]
         self.succession = Succession.of(result)
 
@@ -84,6 +90,27 @@ class ReportContext:
         return f"The threshold of {figure(point.threshold)} {reason}."
 
     @property
+    def promise(self) -> str | None:
+        """One sentence that an auditor can quote."""
+        point, test = self.result.model.operating_point, self.result.holdout.metrics
+        if point is None or point.shortfall or point.policy.kind not in PROMISES:
+            return None
+        (goal,) = point.policy.figures
+        claim = CLAIMS[point.policy.kind].format(share=percent(goal), defect=self.schema.defect)
+        rate = f" at a defect rate of {percent(point.given_rate)}" if point.given_rate else ""
+        return (
+            f"About {percent(1 - test['review_share'])} of {plural(self.unit)} skip review (on the "
+            f"test rows), and with {percent(point.confidence)} confidence {claim}{rate}, provided "
+            "that the process and its measurements stay as they were, that the recorded results "
+            f"are right, and that every {self.unit} marked for review gets one."
+        )
+
+    @property
+    def extrapolation(self) -> str | None:
+        findings = self.result.verdict.findings
+        return next((each.message for each in findings if each.code == "limits_extrapolated"), None)
+
+    @property
     def costs(self) -> str | None:
         points = self.result.threshold_table
         if "cost" not in points:
@@ -113,6 +140,7 @@ class ReportContext:
             "Scope": self.training.data.split.scope,
             "Errors": self.headline.counts,
             "Threshold": self.threshold,
+            "Promise": self.promise,
             "Cost": self.costs,
             "Refit": self.refit,
             **self.succession.lines,
@@ -120,8 +148,18 @@ class ReportContext:
         return {label: text for label, text in lines.items() if text}
 
     @property
-    def has_untried_columns(self) -> bool:
+    def has_screened_columns(self) -> bool:
         return len(self.result.model.drivers) < len(drivers(self.schema))
+
+    @property
+    def rules(self) -> list[str]:
+        """Those that the test rows bear out, in words."""
+        return [
+            f'{each.rule}: {each.hits:,} of {counted(each.rows, "test row")} are "{each.outcome}", '
+            f"against {percent(each.rate_elsewhere)} elsewhere"
+            for each in self.result.holdout.rules.itertuples()
+            if each.borne_out
+        ]
 
     @property
     def inputs_in_words(self) -> str:

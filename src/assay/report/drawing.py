@@ -10,7 +10,7 @@ Figure = dict[str, Any]
 Trace = dict[str, Any]
 
 INK, GREY, LIGHT, GRID = "#1b2733", "#8493a1", "#c5ced6", "#e9edf1"
-BLUE, PALE_BLUE, AMBER, RED = "#1763a6", "#9cc3e6", "#d98b1f", "#c2402f"
+BLUE, PALE_BLUE, AMBER, RED, GREEN = "#1763a6", "#9cc3e6", "#d98b1f", "#c2402f", "#23805b"
 
 
 ROW_HEIGHT = 24
@@ -72,6 +72,12 @@ def bars(x: Any, y: Any, name: str = "", *, colour: Any = BLUE, **more: Any) -> 
         "name": name,
         **more,
     }
+
+
+def upright(x: float, *, colour: str = INK) -> dict[str, Any]:
+    """A shape: a dotted line over the whole height."""
+    style = {"color": colour, "dash": "dot", "width": 1.3}
+    return {"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper", "line": style}
 
 
 def whiskers(lengths: Any) -> dict[str, Any]:

@@ -34,6 +34,7 @@ class Headline:
     cards: list[Card]
     counts: str
     alternatives: Alternatives
+    note: str = ""
 
 
 def per_thousand(share: float) -> str:

@@ -14,6 +14,8 @@ from assay.report import monitoring_text
 from assay.report.context import ReportContext
 from assay.report.drawing import Figure
 from assay.report.monitoring_charts import draw_monitoring, trend_figures
+from assay.report.window_charts import draw_window
+from assay.report.window_text import WindowText
 from assay.storage.files import as_json
 from assay.text import wording
 
@@ -50,10 +52,13 @@ def _templates(html: bool) -> Environment:
         "span": wording.span,
         "metric": wording.metric_title,
         "counted": wording.counted,
+        "percent": wording.percent,
+        "plural": wording.plural,
         "share": "{:.1%}".format,
         "whole": "{:,.0f}".format,
         "prose": _with_code,
     }
+    environment.tests["startingwith"] = str.startswith
     return environment
 
 
@@ -69,7 +74,7 @@ def report(context: ReportContext, figures: dict[str, Figure]) -> str:
     data = (
         {"points": result.threshold_table.to_dict("list")} if result.model.operating_point else {}
     )
-    by_task = _templates(html=True).get_template(f"by_task/{context.task.name}.html").module
+    by_task = _templates(html=True).get_template(f"by_task/{context.task_report.template}").module
     return _page("report.html", figures, data, context=context, result=result, by_task=by_task)
 
 
@@ -83,6 +88,10 @@ def monitor(result: MonitoringResult, trend: list[PastCheck]) -> str:
         trend_figures=trend_figures(result, trend),
         text=monitoring_text,
     )
+
+
+def window(text: WindowText) -> str:
+    return _page("window.html", draw_window(text.window), data={}, text=text, window=text.window)
 
 
 def markdown(template: str, context: ReportContext) -> str:

@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from assay.errors import quoted
+from assay.improvement.what_if import Tally
 from assay.tables.checks.review import DataReview
 from assay.tables.findings import Finding
 from assay.tables.typing.schema import Column, Role
 from assay.tables.typing.typed_table import TypedTable
-from assay.text.wording import counted
+from assay.text.wording import counted, figure, percent
 
 Lines = list[tuple[str, str]]
 
@@ -94,6 +95,29 @@ def predicted(rows: int, flagged: int, audited: int, path: Path) -> Lines:
     if audited:
         scored += f", and {audited:,} of the others drawn for the audit"
     return [("Scored", scored), ("Wrote", str(path))]
+
+
+def what_if(tally: Tally, path: Path) -> Lines:
+    lines = [("Scored", f"{counted(tally.rows, 'row')}, before and after")]
+    for name, label, words, show in (
+        ("prediction", "Estimate", "on average", figure),
+        ("score", "Score", "on average", percent),
+        ("review", "Review", "of the rows", percent),
+    ):
+        if means := tally.means(name):
+            lines.append((label, f"{show(means[0])} before and {show(means[1])} after, {words}"))
+    if "relabelled" in tally.sums:
+        lines.append(("Changed", f"the prediction of {counted(tally.sums['relabelled'], 'row')}"))
+    if leaving := tally.sums.get("leaves_data"):
+        guess = "The model can only guess there: see leaves_data."
+        lines.append(
+            ("Caution", f"The change takes {counted(leaving, 'row')} out of the data. {guess}")
+        )
+    return [*lines, ("Wrote", str(path))]
+
+
+def window(found: dict[str, Any], folder: Path) -> Lines:
+    return [*found["summary"].items(), ("Report", str(folder / "window.html"))]
 
 
 def monitored(found: dict[str, Any], folder: Path) -> Lines:

@@ -7,16 +7,16 @@ proportion of independent rows that gives exactly the Clopper-Pearson interval.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri, stdtrit
-from scipy.stats import binomtest
+from scipy.special import betaincinv, ndtri, stdtrit
 
+from assay.statistics.predictions import Predictions
 from assay.storage import stored
-from assay.tables.splitting.units import blocks
+from assay.tables.splitting.units import blocks, effective_rows, intraclass_correlation
 from assay.tasks.base import ExtraRows, Task
 from assay.tasks.metrics import BOUNDS, COUNTS, Draws, Weights, direction
 from assay.text.wording import figure, span
@@ -50,19 +50,20 @@ class Estimate:
         return Estimate(factor * self.value, factor * self.low, factor * self.high)
 
 
-@dataclass(frozen=True, eq=False)
-class Predictions:
-    scores: np.ndarray
-    threshold: float
-    unfamiliar: np.ndarray | None = None
-
-    def take(self, rows: np.ndarray) -> "Predictions":
-        unfamiliar = None if self.unfamiliar is None else self.unfamiliar[rows]
-        return Predictions(self.scores[rows], self.threshold, unfamiliar)
-
-
 # From the targets and a model's predictions to some figures, under each set of weights.
-Measure = Callable[[np.ndarray, Predictions, Weights], Draws]
+Measure = Callable[[Task, np.ndarray, Predictions, Weights], Draws]
+
+
+class _Aspect(NamedTuple):
+    """One way of judging the rows: by their targets, or by which of them are defects."""
+
+    task: Task
+    y: np.ndarray
+    predictions: Predictions
+
+
+def task_metrics(task: Task, y: np.ndarray, predictions: Predictions, weights: Weights) -> Draws:
+    return task.draws(y, predictions.scores, predictions.threshold, weights)
 
 
 class Bootstrap:
@@ -78,11 +79,10 @@ class Bootstrap:
         units: np.ndarray,
         model: Predictions,
         *,
-        measure: Measure | None = None,
+        measure: Measure = task_metrics,
         stands_for: np.ndarray | None = None,
     ) -> None:
-        self.task, self.y, self.model = task, y, model
-        self.measure = measure or self._task_metrics
+        self.task, self.y, self.model, self.measure = task, y, model, measure
         self.stands_for = np.ones(len(y)) if stands_for is None else stands_for
         random = np.random.default_rng(0)
         unit = pd.factorize(units)[0]
@@ -95,7 +95,6 @@ class Bootstrap:
         t_over_normal = stdtrit(count - 1, UPPER_TAIL) / ndtri(UPPER_TAIL)
         self.widening = t_over_normal * np.sqrt((count + 1) / (count - 1))
         self.draws = random.exponential(size=(DRAWS, count + MAX_EXTRA_ROWS))
-        self.extremes = task.extremes(y, model.scores)
         self._drawn: dict[Predictions, list[Draws]] = {}
 
     def intervals(self, other: Predictions | None = None) -> dict[str, Interval]:
@@ -120,42 +119,56 @@ class Bootstrap:
         return {name: Estimate(values[name], *ends) for name, ends in self.intervals(other).items()}
 
     def values(self, other: Predictions | None = None) -> dict[str, float]:
-        drawn = self.measure(self.y, other or self.model, Weights.equal(self.stands_for))
+        drawn: Draws = {}
+        for aspect in self._aspects(other or self.model):
+            drawn |= self.measure(*aspect, Weights.equal(self.stands_for))
         return {name: float(values[0]) for name, values in drawn.items()}
 
-    def _task_metrics(self, y: np.ndarray, predictions: Predictions, weights: Weights) -> Draws:
-        return self.task.draws(y, predictions.scores, predictions.threshold, weights)
+    def _aspects(self, predictions: Predictions) -> list[_Aspect]:
+        aspects = [_Aspect(self.task.aspects[0], self.y, predictions)]
+        if predictions.outside is not None:
+            defects = self.task.defects(self.y)
+            aspects.append(_Aspect(self.task.aspects[1], defects, predictions.of_defects))
+        return aspects
 
     def _sides(self, predictions: Predictions) -> list[Draws]:
         """The draws with the worst plausible rows added, and with the best."""
         if predictions not in self._drawn:
-            worst, best = self.extremes
-            self._drawn[predictions] = [
-                self._draw(predictions, worst, are_unfamiliar=True),
-                self._draw(predictions, best, are_unfamiliar=False),
-            ]
+            with_worst: Draws = {}
+            with_best: Draws = {}
+            models = self._aspects(self.model)
+            for own, aspect in zip(models, self._aspects(predictions), strict=False):
+                worst, best = own.task.extremes(own.y, own.predictions.scores)
+                draw = partial(self._draw, aspect, own, is_model=predictions is self.model)
+                with_worst |= draw(worst, is_worst=True)
+                with_best |= draw(best, is_worst=False)
+            self._drawn[predictions] = [with_worst, with_best]
         return self._drawn[predictions]
 
-    def _draw(self, predictions: Predictions, extra: ExtraRows, *, are_unfamiliar: bool) -> Draws:
-        count = len(self.y)
-        rows = np.concatenate([np.arange(count), extra.rows])
-        extended = predictions.take(rows)
-        if predictions is self.model:
+    def _draw(
+        self, aspect: _Aspect, model: _Aspect, extra: ExtraRows, *, is_model: bool, is_worst: bool
+    ) -> Draws:
+        task, y, predictions = aspect
+        count = len(y)
+        extended = predictions.take(np.concatenate([np.arange(count), extra.rows]))
+        if is_model:
             made_up = extended.scores[count:]
-            made_up[:] = self.task.across_threshold(made_up, predictions.threshold)
+            made_up[:] = task.across_threshold(made_up, predictions.threshold)
             if extended.unfamiliar is not None:
-                extended.unfamiliar[count:] = are_unfamiliar
+                # Only the last, so that a made-up miss still escapes review.
+                extended.unfamiliar[count:] = False
+                extended.unfamiliar[-1] = is_worst
         units = np.concatenate([self.unit, self.unit.max() + 1 + np.arange(len(extra.rows))])
-        stands_for = np.concatenate([self.stands_for, self._heaviest_alike[extra.rows]])
+        stands_for = np.concatenate([self.stands_for, self._heaviest_alike(model)[extra.rows]])
         weights = Weights(units, self.draws, stands_for)
-        return self.measure(np.concatenate([self.y, extra.y]), extended, weights)
+        return self.measure(task, np.concatenate([y, extra.y]), extended, weights)
 
-    @cached_property
-    def _heaviest_alike(self) -> np.ndarray:
+    def _heaviest_alike(self, model: _Aspect) -> np.ndarray:
         """What a made-up row stands for: a miss in an audit counts for many."""
         if not np.ptp(self.stands_for):
             return self.stands_for
-        kinds = self.task.strata(self.task.decide(self.model.scores, self.model.threshold))
+        task, _, predictions = model
+        kinds = task.strata(task.decide(predictions.scores, predictions.threshold))
         return pd.Series(self.stands_for).groupby(kinds).transform("max").to_numpy()
 
     def _ends(self, sides: list[Draws], measured: dict[str, float]) -> dict[str, np.ndarray]:
@@ -172,7 +185,7 @@ class Bootstrap:
 
 
 def _minus(ours: dict[str, Any], theirs: dict[str, Any]) -> dict[str, Any]:
-    return {name: ours[name] - theirs[name] for name in ours}
+    return {name: ours[name] - theirs[name] for name in ours if name in theirs}
 
 
 def clearly_better(metric: str, difference: Interval) -> bool:
@@ -183,7 +196,14 @@ def clearly_worse(metric: str, difference: Interval) -> bool:
     return max(direction(metric) * end for end in difference) < 0
 
 
-def proportion(count: float, rows: float) -> Estimate:
+def proportion(count: float, rows: float, tail: float = LOWER_TAIL) -> Estimate:
     """Of independent rows, with the Clopper-Pearson interval."""
-    interval = binomtest(int(count), int(rows)).proportion_ci(UPPER_TAIL - LOWER_TAIL)
-    return Estimate(float(count / rows), float(interval.low), float(interval.high))
+    low = betaincinv(count, rows - count + 1, tail) if count > 0 else 0
+    high = betaincinv(count + 1, rows - count, 1 - tail) if count < rows else 1
+    return Estimate(float(count / rows), float(low), float(high))
+
+
+def clustered_proportion(hits: np.ndarray, units: np.ndarray) -> Estimate:
+    """Of rows that count for less as far as those of a unit are alike."""
+    rows = effective_rows(units, intraclass_correlation(hits.astype(float), units))
+    return proportion(hits.mean() * rows, rows)

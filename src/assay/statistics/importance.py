@@ -1,24 +1,27 @@
-"""Why the model scores as it does: importance, what-if curves, and reasons for single rows."""
+"""What a model relies on: how much its loss rises when some columns are shuffled."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
 
 import numpy as np
 import pandas as pd
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import squareform
 
-from assay.tables.checks.leaks import bands, lookup_skill
+from assay.compute.threads import on_all_cores
+from assay.statistics.responses import Score, with_values
+from assay.tables.correlations import correlations
+from assay.tables.sampling import thinned
 from assay.tables.typing.features import Driver
-from assay.tables.typing.schema import Column
 from assay.tasks.base import Task
 
-Score = Callable[[np.ndarray], np.ndarray]
+Indices = list[int]  # of columns that are shuffled together
 
-MAX_COLUMNS = 24
-SCREENING_CLASSES, SCREENING_BANDS = 5, 6
-CURVE_POINTS, CURVE_LEVELS = 12, 8
-MAX_REASONS = 3
-MIN_REASON_SHARE = 0.05  # of the row's strongest
+MAX_MEASURED, MAX_BLOCKS = 24, 72
+TOGETHER = 0.85  # the rank correlation from which two columns move together
+CORRELATED_ROWS, MIN_CORRELATED_ROWS = 1000, 30
+MAX_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -30,96 +33,81 @@ class HeldOut:
     y: np.ndarray
 
 
-def promising_drivers(x: np.ndarray, scores: np.ndarray, drivers: list[Driver]) -> list[Driver]:
-    """All curves and histories, and of a wide table the columns that the scores follow most."""
-    singles = [each for each in drivers if each.column]
-    if len(singles) <= MAX_COLUMNS:
-        return drivers
-    units, one_class = np.arange(len(x)), np.zeros(len(x), int)
-    most_varied = scores[:, np.argsort(-scores.var(axis=0))[:SCREENING_CLASSES]]
-    skills = []
-    for each in singles:
-        values = x[:, each.indices[0]]
-        is_category = each.column and each.column.levels
-        cells = values if is_category else bands(values, one_class, SCREENING_BANDS)
-        skills.append(lookup_skill(cells, most_varied, units))
-    best = [singles[index] for index in np.argsort(skills)[::-1][:MAX_COLUMNS]]
-    return best + [each for each in drivers if not each.column]
+def moving_together(x: np.ndarray, drivers: list[Driver]) -> list[list[Driver]]:
+    """Groups in which every column follows every other. One can stand in for another there, so
+    each looks weak when it is shuffled alone.
+    """
+    numeric = [each for each in drivers if each.column and not each.column.levels]
+    group_of = {each.name: -place for place, each in enumerate(drivers)}
+    if len(numeric) > 1 and len(x) >= MIN_CORRELATED_ROWS:
+        values = thinned(x, CORRELATED_ROWS)[:, [each.indices[0] for each in numeric]]
+        ranks = pd.DataFrame(values).rank().to_numpy()
+        distances = squareform(1 - np.abs(correlations(ranks, ranks)), checks=False).clip(min=0)
+        clusters = fcluster(linkage(distances, "complete"), 1 - TOGETHER, "distance")
+        group_of |= {each.name: number for each, number in zip(numeric, clusters, strict=True)}
+    groups: dict[int, list[Driver]] = {}
+    for each in drivers:
+        groups.setdefault(group_of[each.name], []).append(each)
+    return list(groups.values())
 
 
-def _with_values(x: np.ndarray, changes: list[tuple[list[int], Any]]) -> np.ndarray:
-    """Copies of the rows, one after another, each with some columns replaced."""
-    copies = np.tile(x, (len(changes), 1, 1))
-    for copy, (indices, values) in zip(copies, changes, strict=True):
-        copy[:, indices] = values
-    return copies.reshape(-1, x.shape[1])
+def screen(task: Task, held_out: list[HeldOut], sets: Sequence[Indices]) -> list[int]:
+    """The positions of the sets that are worth measuring.
+
+    Every column is shuffled through the model itself, in blocks where there are many, and the
+    strongest blocks are split. A set's importance cannot exceed the mean size of the changes.
+    """
+    remaining = np.arange(len(sets))
+    while len(remaining) > MAX_MEASURED:
+        count = min(len(remaining), MAX_BLOCKS)
+        blocks = [remaining[start::count] for start in range(count)]
+        shuffled = [[index for place in block for index in sets[place]] for block in blocks]
+        sizes = np.abs(loss_rises(task, held_out, shuffled)).mean(axis=1)
+        strongest = np.argsort(-sizes, kind="stable")[:MAX_MEASURED]
+        remaining = np.sort(np.concatenate([blocks[place] for place in strongest]))
+    return remaining.tolist()
 
 
-def loss_after_shuffling(task: Task, held: HeldOut, drivers: list[Driver]) -> np.ndarray:
-    """For each driver and row, how much the loss rises when its columns are shuffled together."""
+def loss_rises(task: Task, held_out: list[HeldOut], sets: Sequence[Indices]) -> np.ndarray:
+    """For each set and row, how much the loss rises when the set's columns are shuffled."""
+    return np.hstack(on_all_cores(partial(_loss_rises, sets), task, held_out))
+
+
+def _loss_rises(sets: Sequence[Indices], task: Task, held: HeldOut) -> np.ndarray:
     others = held.x[np.random.default_rng(0).permutation(len(held.x))]
-    shuffled = _with_values(held.x, [(each.indices, others[:, each.indices]) for each in drivers])
-    losses = task.losses(np.tile(held.y, len(drivers)), held.score(shuffled))
-    return losses.reshape(len(drivers), -1) - task.losses(held.y, held.score(held.x))
+    shuffled = with_values(held.x, [(indices, others[:, indices]) for indices in sets])
+    losses = task.losses(np.tile(held.y, len(sets)), held.score(shuffled))
+    return losses.reshape(len(sets), -1) - task.losses(held.y, held.score(held.x))
 
 
-def importance_table(rises: np.ndarray, drivers: list[Driver]) -> pd.DataFrame:
-    table = pd.DataFrame(
-        {
-            "column": [each.name for each in drivers],
-            "loss_increase": rises.mean(axis=1),
-            "standard_error": rises.std(axis=1) / np.sqrt(rises.shape[1]),
-        }
-    )
-    return table.sort_values("loss_increase", ascending=False, ignore_index=True)
+def indices_of(group: list[Driver]) -> Indices:
+    return [index for each in group for index in each.indices]
 
 
-def usual_values(column: Column, values: np.ndarray) -> np.ndarray:
-    filled = values[np.isfinite(values)]
-    if column.levels or not len(filled):
-        return pd.Series(filled).value_counts().index[:CURVE_LEVELS].to_numpy()
-    shares = np.linspace(0.01, 0.99, CURVE_POINTS)
-    return np.unique(np.quantile(filled, shares, method="nearest"))
-
-
-def what_if_curve(
-    task: Task, score: Score, sample: np.ndarray, column: Column, index: int, grid: np.ndarray
+def importance_table(
+    task: Task, held_out: list[HeldOut], drivers: list[Driver], groups: list[list[Driver]]
 ) -> pd.DataFrame:
-    """The mean score of the sample when the column is set to each value of the grid."""
-    means = np.zeros((0, task.width))
-    if len(grid):
-        scores = score(_with_values(sample, [([index], value) for value in grid]))
-        means = scores.reshape(len(grid), len(sample), task.width).mean(axis=1)
-    shown = task.curve_column(means)
-    return pd.DataFrame(
-        {
-            "column": column.name,
-            "value": grid,
-            "level": [column.show(value) if column.levels else "" for value in grid],
-            "output": task.labels[shown] if task.labels else "",
-            "mean_score": means[:, shown],
+    """A row for each driver, with its own figures and its group's, the strongest first."""
+    sets = [tuple(each.indices) for each in drivers] + [tuple(indices_of(each)) for each in groups]
+    sets = list(dict.fromkeys(sets))
+    rises = dict(zip(sets, loss_rises(task, held_out, [*map(list, sets)]), strict=True))
+
+    def figures(indices: Indices, prefix: str = "") -> dict[str, float]:
+        own = rises[tuple(indices)]
+        return {
+            f"{prefix}loss_increase": own.mean(),
+            f"{prefix}standard_error": own.std() / np.sqrt(len(own)),
         }
-    )
 
-
-def row_reasons(
-    task: Task, score: Score, x: np.ndarray, typical: dict[int, float], drivers: list[Driver]
-) -> list[str]:
-    """For each row, the columns whose typical value would change its score the most."""
-    scores = score(x)
-    explained = (np.arange(len(x)), task.explained_columns(scores))
-    changes = [(each.indices, [typical[index] for index in each.indices]) for each in drivers]
-    effects = np.column_stack(
-        [(scores - score(_with_values(x, [change])))[explained] for change in changes]
-    )
-
-    def reasons(row: np.ndarray, effect: np.ndarray, strength: np.ndarray) -> Iterator[str]:
-        least = max(MIN_REASON_SHARE * strength.max(), 1e-9)
-        for rank in np.argsort(-strength)[:MAX_REASONS]:
-            if strength[rank] > least:
-                name, (index, *_), column, _ = drivers[rank]
-                shown = f"{name} = {column.show(row[index])}" if column else name
-                yield f"{shown} ({effect[rank]:+.2g})"
-
-    by_row = zip(x, effects, task.reason_strengths(effects), strict=True)
-    return ["; ".join(reasons(*row)) for row in by_row]
+    alone = {each.name: figures(each.indices) for each in drivers}
+    records = []
+    for group in groups:
+        names = [each.name for each in group if each.name in alone]
+        names.sort(key=lambda name: -alone[name]["loss_increase"])
+        named, others = names[:MAX_NAMED], len(group) - len(names[:MAX_NAMED])
+        together = {"group": " + ".join([*named, f"{others} more"] if others else named)}
+        records += [
+            {"column": name, **alone[name], **together, **figures(indices_of(group), "group_")}
+            for name in names
+        ]
+    return pd.DataFrame(records).sort_values("loss_increase", ascending=False, ignore_index=True)

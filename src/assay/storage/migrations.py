@@ -45,6 +45,19 @@ def _nested(name: str, *, key: str, of_format: int, moved: list[str]) -> Migrati
     return migration
 
 
+def _spread_and_intervals(model: Fields) -> Fields:
+    """Format 1 kept the half widths of its 90% ranges, and no typical error."""
+    spread = model.pop("ranges", None)
+    intervals = spread and TYPE_OF_KEY["Conformal"](factor=1.0, coverage=0.9)
+    return model | {"spread": spread, "intervals": intervals}
+
+
+def _in_groups_of_one(explanation: Fields) -> Fields:
+    table = explanation["importance"]
+    groups = table.add_prefix("group_").rename(columns={"group_column": "group"})
+    return explanation | {"importance": table.join(groups)}
+
+
 # For each format, and in it for each stored key: the steps that lead to the next format.
 MIGRATIONS: dict[int, dict[str, list[Migration]]] = {
     1: {
@@ -52,12 +65,15 @@ MIGRATIONS: dict[int, dict[str, list[Migration]]] = {
         "Distribution": [_renamed({"alike": "correlation"})],
         "FoldFit": [_renamed({"held_scores": "valid_scores"})],
         "Holdout": [_renamed({"rivalry": "comparison"})],
+        "Insight": [_in_groups_of_one],
         "KernelSum": [_renamed({"stretch": "inverse_scales"})],
         "Model": [
-            _renamed({"ranges": "intervals", "point": "operating_point", "lineage": "fingerprint"}),
+            _spread_and_intervals,
+            _renamed({"point": "operating_point", "lineage": "fingerprint"}),
             _added({"settings": None}),
         ],
         "Predictor": [_renamed({"pool": "combiner"})],
+        "Ranges": [_renamed({"half_width": "typical"})],
         "Reference": [_renamed({"expectation": "estimate"})],
         "Schema": [_renamed({"task": "task_name"})],
         # Format 1 sent every gap to the right, and its stored scores were made that way.

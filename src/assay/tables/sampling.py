@@ -24,6 +24,15 @@ def balanced_sample(classes: np.ndarray, size: int) -> np.ndarray:
     return np.sort(order[:size])
 
 
+def enriched_sample(hits: np.ndarray, size: int, least_share: float) -> np.ndarray:
+    """The indices of at most `size` rows, in which rare hits get this share if there are enough."""
+    size = min(size, len(hits))
+    wanted = min(round(size * max(hits.mean(), least_share)), int(hits.sum()))
+    sides = ((hits, wanted), (~hits, size - wanted))
+    rows = [np.flatnonzero(side)[shuffled_sample(int(side.sum()), count)] for side, count in sides]
+    return np.sort(np.concatenate(rows))
+
+
 def in_stretches(count: int, most: int, stretches: int = 40) -> np.ndarray:
     """The indices of at most `most` rows, in runs of neighbours from all over the table."""
     if count <= most:

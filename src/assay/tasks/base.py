@@ -98,6 +98,10 @@ class Task(ABC):
     def ideal(self, y: np.ndarray) -> np.ndarray:
         """The scores of a perfect model."""
 
+    def defects(self, y: np.ndarray) -> np.ndarray:
+        """Of a task with a threshold: 1 for a defect, 0 for a good part and NaN for no label."""
+        return y
+
     def class_counts(self, y: np.ndarray) -> dict[str, int]:
         return {label: int(np.sum(y == number)) for number, label in enumerate(self.labels)}
 
@@ -143,6 +147,11 @@ class Task(ABC):
     def blend_losses(self, averaged_terms: np.ndarray) -> np.ndarray: ...
 
     # Measuring
+
+    @property
+    def aspects(self) -> list["Task"]:
+        """The tasks whose metrics apply: that of `y`, and that of `defects` if it is another."""
+        return [self]
 
     @abstractmethod
     def losses(self, y: np.ndarray, scores: np.ndarray) -> np.ndarray:
@@ -198,9 +207,7 @@ class Task(ABC):
 
     def check_has_threshold(self) -> None:
         if not self.has_threshold:
-            raise AssayError(
-                f"Thresholds are for binary models, not {self.name}. {self.instead_of_a_threshold}"
-            )
+            raise AssayError(f"A {self.name} model has no threshold. {self.instead_of_a_threshold}")
 
     @abstractmethod
     def decide(self, scores: np.ndarray, threshold: float) -> np.ndarray:
@@ -215,9 +222,6 @@ class Task(ABC):
 
     def leading_score_column(self, scores: np.ndarray) -> dict[str, np.ndarray]:
         """The one probability that matters for each row, where scores are probabilities."""
-        return {}
-
-    def review_columns(self, decided: np.ndarray, unfamiliar: np.ndarray) -> dict[str, np.ndarray]:
         return {}
 
     # Explaining
@@ -242,6 +246,3 @@ class Task(ABC):
     @abstractmethod
     def monitored_score(self, scores: np.ndarray) -> np.ndarray:
         """One number for each row, whose drift is watched."""
-
-    def charted_rows(self, decided: np.ndarray, unfamiliar: np.ndarray) -> np.ndarray:
-        return unfamiliar

@@ -96,6 +96,7 @@ class Binary(Classification):
         "false_call_rate",
         "share_flagged",
         "review_share",
+        "outgoing_defect_rate",
     )
     has_threshold = True
     charted, charted_figure = "flagged", "share_flagged"
@@ -140,9 +141,6 @@ class Binary(Classification):
     def score_columns(self, scores: np.ndarray) -> dict[str, np.ndarray]:
         return {"score": scores[:, 1]}
 
-    def review_columns(self, decided: np.ndarray, unfamiliar: np.ndarray) -> dict[str, np.ndarray]:
-        return {"review": (decided == 1) | unfamiliar}
-
     def needs_reasons(self, decided: np.ndarray) -> np.ndarray:
         return decided == 1
 
@@ -151,9 +149,6 @@ class Binary(Classification):
 
     def curve_column(self, mean_scores: np.ndarray) -> int:
         return 1
-
-    def charted_rows(self, decided: np.ndarray, unfamiliar: np.ndarray) -> np.ndarray:
-        return decided == 1
 
 
 class Multiclass(Classification):

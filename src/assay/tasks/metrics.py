@@ -7,9 +7,10 @@ from scipy import sparse
 
 SMALLEST_PROBABILITY = 1e-7
 LOWER_IS_BETTER = {"log_loss", "brier", "mae", "rmse", "fp", "fn", "escape_rate", "false_call_rate"}
-LOWER_IS_BETTER |= {"cost", "review_share"}
+LOWER_IS_BETTER |= {"cost", "review_share", "outgoing_defect_rate"}
 # The others need rows of two classes, or a target that varies.
 DEFINED_FOR_ONE_OUTCOME = {"log_loss", "brier", "accuracy", "rmse", "mae"}
+NEED_A_DEFECT = {"recall", "escape_rate", "precision", "f1", "roc_auc", "average_precision"}
 COUNTS = ("tp", "fp", "fn", "tn")
 # Of the metrics that do not lie between 0 and 1.
 BOUNDS = {

@@ -22,7 +22,7 @@ class Regression(Task):
     comparison_metric = "rmse"
     metric_names = ("rmse", "mae", "r2")
     has_intervals = True
-    instead_of_a_threshold = "Leave it out, and compare the predictions with your own limit."
+    instead_of_a_threshold = "Leave it out, or train with the limits, as in --spec 9.5:12."
     # One honest sensor often explains most of a measurement, so the bar is high and the bands fine.
     leak_skill = 0.985
     leak_bands = 100

@@ -12,6 +12,7 @@ _TITLES = {
     "r2": "R²",
     "latency_ms": "latency (ms)",
     "review_share": "share sent to review",
+    "outgoing_defect_rate": "defect rate of the parts that skip review",
 }
 
 
@@ -56,3 +57,8 @@ def listed(words: list[str]) -> str:
 def as_flags(flag: str, values: Iterable[str]) -> str:
     """The flag once for each value, as a user would type it."""
     return " ".join(f'{flag} "{value}"' if " " in value else f"{flag} {value}" for value in values)
+
+
+def percent(share: float) -> str:
+    """With three digits at most, so that a small share keeps them."""
+    return f"{100 * share:.3g}%" if not 0 < share < 1e-5 else "under 0.001%"

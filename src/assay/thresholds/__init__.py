@@ -1,1 +1,1 @@
-"""From which score a binary model flags a part."""
+"""From which score a model flags a part."""

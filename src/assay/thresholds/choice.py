@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from assay.storage import stored
-from assay.thresholds.policy import Policy
+from assay.thresholds.policy import PROMISES, Policy
 from assay.thresholds.promises import keep_promise
 from assay.thresholds.table import ValidationScores, threshold_table
 
@@ -27,13 +27,13 @@ def choose_operating_point(
     rows: ValidationScores, policy: Policy, confidence: float, defect_rate: float | None
 ) -> tuple[OperatingPoint, pd.DataFrame]:
     """The chosen point, and the table of all points."""
-    rate = defect_rate or float(rows.y.mean())
+    rate = defect_rate or float(rows.badness.mean())
     table = threshold_table(rows, policy, rate)
     shortfall = None
     match policy.kind:
-        case "recall" | "precision":
-            promise = keep_promise(rows, table, policy, confidence, rate)
-            table[f"{policy.kind}_bound"] = promise.lower_bounds
+        case kind if kind in PROMISES:
+            promise = keep_promise(rows, table, policy, confidence, defect_rate)
+            table[f"{PROMISES[kind]}_bound"] = promise.bounds
             index, shortfall = promise.index, promise.shortfall
         case "capacity":
             index, shortfall = _within_capacity(table["review_share"], policy.figures[0])

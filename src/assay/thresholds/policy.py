@@ -8,13 +8,14 @@ from assay.errors import AssayError
 from assay.storage import stored
 
 DEFAULT_POLICY = "max-f1"
-PROMISES = ("recall", "precision")
+# The figure that each kind of promise is about.
+PROMISES = {"recall": "recall", "precision": "precision", "escapes": "outgoing_defect_rate"}
 
 
 @stored("Policy")
 @dataclass(frozen=True)
 class Policy:
-    kind: str  # max-f1, fixed, cost, capacity, recall or precision
+    kind: str  # max-f1, fixed, cost, capacity, or a promise
     figures: list[float]
 
     def __str__(self) -> str:
@@ -49,10 +50,10 @@ class Policy:
         match kind, figures:
             case "cost", [_, _] if all(0 < cost < math.inf for cost in figures):
                 return cls(kind, figures)
-            case "fixed" | "capacity" | "recall" | "precision", [share] if 0 < share < 1:
+            case _, [share] if kind in ("fixed", "capacity", *PROMISES) and 0 < share < 1:
                 return cls(kind, figures)
         raise AssayError(
             f'"{text}" is no threshold policy. Use max-f1, a number such as 0.25, '
-            "cost:MISS,FALSE_CALL, capacity:0.05, recall:0.95 or precision:0.8. Shares lie "
-            "between 0 and 1, and costs above 0."
+            "cost:MISS,FALSE_CALL, capacity:0.05, recall:0.95, precision:0.8 or escapes:0.01. "
+            "Shares lie between 0 and 1, and costs above 0."
         )

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from assay.tables.sampling import thinned
-from assay.tasks.metrics import from_counts
+from assay.tasks.metrics import from_counts, ratio
 from assay.thresholds.policy import Policy
 
 MAX_POINTS = 1500
@@ -19,6 +19,12 @@ class ValidationScores:
     score: np.ndarray
     unfamiliar: np.ndarray
     units: np.ndarray
+    # Too few are defects to go by, so each row counts as one by its own score.
+    is_extrapolated: bool = False
+
+    @property
+    def badness(self) -> np.ndarray:
+        return self.score if self.is_extrapolated else self.y
 
 
 def threshold_table(rows: ValidationScores, policy: Policy, defect_rate: float) -> pd.DataFrame:
@@ -26,30 +32,33 @@ def threshold_table(rows: ValidationScores, policy: Policy, defect_rate: float) 
     thresholds = _thresholds(rows)
     if policy.kind == "fixed":
         thresholds = np.union1d(thresholds, policy.figures)
-    bad, good = rows.y == 1, rows.y != 1
+    order = np.argsort(rows.score)
+    rows_below = np.searchsorted(rows.score[order], thresholds)
 
-    def flagged(among: np.ndarray) -> np.ndarray:
-        return among.sum() - np.searchsorted(np.sort(rows.score[among]), thresholds)
+    def unflagged(weights: np.ndarray) -> np.ndarray:
+        return np.append(0, np.cumsum(weights[order]))[rows_below]
 
-    def share_reviewed(among: np.ndarray) -> np.ndarray:
-        unfamiliar = (among & rows.unfamiliar).sum()
-        return (flagged(among & ~rows.unfamiliar) + unfamiliar) / among.sum()
+    def share_unflagged(weights: np.ndarray, among: np.ndarray | bool = True) -> np.ndarray:
+        return (unflagged(weights * among) / max(weights.sum(), 1e-300)).clip(max=1)
 
-    tp, fp = flagged(bad), flagged(good)
-    caught = defect_rate * tp / bad.sum()
-    false_calls = (1 - defect_rate) * fp / good.sum()
-    missed = defect_rate - caught
-    reviewed = defect_rate * share_reviewed(bad) + (1 - defect_rate) * share_reviewed(good)
+    is_bad, familiar = rows.y == 1, ~rows.unfamiliar
+    fn, tn = unflagged(is_bad), unflagged(~is_bad)
+    missed = defect_rate * share_unflagged(rows.badness)
+    caught = defect_rate - missed
+    false_calls = (1 - defect_rate) * (1 - share_unflagged(1 - rows.badness))
+    escaped = defect_rate * share_unflagged(rows.badness, familiar)
+    skipped = escaped + (1 - defect_rate) * share_unflagged(1 - rows.badness, familiar)
     table = pd.DataFrame(
         {
             "threshold": thresholds,
-            "tp": tp,
-            "fp": fp,
-            "fn": bad.sum() - tp,
-            "tn": good.sum() - fp,
+            "tp": is_bad.sum() - fn,
+            "fp": (~is_bad).sum() - tn,
+            "fn": fn,
+            "tn": tn,
             **from_counts(tp=caught, fp=false_calls, fn=missed),
             "share_flagged": caught + false_calls,
-            "review_share": reviewed,
+            "review_share": 1 - skipped,
+            "outgoing_defect_rate": ratio(escaped, skipped),
         }
     )
     if policy.kind == "cost":
@@ -57,11 +66,13 @@ def threshold_table(rows: ValidationScores, policy: Policy, defect_rate: float) 
     return table
 
 
-def precision_at(precision: Any, measured_at: float, defect_rate: float) -> Any:
-    """The precision that the same threshold has at another defect rate, by Bayes' rule."""
-    right = defect_rate * (1 - measured_at) * precision
-    wrong = (1 - defect_rate) * measured_at * (1 - precision)
-    return right / np.maximum(right + wrong, 1e-300)
+def at_defect_rate(share: Any, measured_at: float, defect_rate: float | None) -> Any:
+    """The share of defects among some of the parts, had all parts another rate (Bayes' rule)."""
+    if not (defect_rate and measured_at):
+        return share
+    bad = defect_rate * (1 - measured_at) * share
+    good = (1 - defect_rate) * measured_at * (1 - share)
+    return bad / np.maximum(bad + good, 1e-300)
 
 
 def _thresholds(rows: ValidationScores) -> np.ndarray:

@@ -28,6 +28,10 @@ class Booster:
 
     text: np.ndarray
 
+    @classmethod
+    def of(cls, booster: lightgbm.Booster, rounds: int | None = None) -> "Booster":
+        return cls(np.frombuffer(booster.model_to_string(rounds).encode(), np.uint8))
+
     @cached_property
     def _booster(self) -> lightgbm.Booster:
         return lightgbm.Booster(model_str=self.text.tobytes().decode())
@@ -86,8 +90,7 @@ def fit_lightgbm(data: FitData, settings: Hyperparameters) -> FitResult:
             stopping.record(round_, training, validation)
             if stopping.should_stop(round_):
                 break
-    text = booster.model_to_string(num_iteration=stopping.best_round)
-    scorer = Booster(np.frombuffer(text.encode(), np.uint8))
+    scorer = Booster.of(booster, stopping.best_round)
     return FitResult(scorer, rounds=stopping.best_round, history=stopping.history)
 
 

@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 
 from assay.evaluation import decisions, holdout, holdout_files
+from assay.evaluation.causes import Cause, find_causes
 from assay.evaluation.champion import Champion
 from assay.evaluation.curve_profiles import CurveProfiles, profile_curves
 from assay.evaluation.explanation import Explanation, explain
@@ -19,20 +20,23 @@ from assay.learning.candidates import Candidate, ranked
 from assay.learning.ensembles import ScoredPredictor
 from assay.learning.fitter import FitLog, Fitter
 from assay.learning.learning_curves import LearningCurves, trace_curves
+from assay.learning.limit_fitting import RiskFitter
 from assay.learning.planning.budget import CURVE_SHARE, budget
 from assay.learning.predictor import Predictor
 from assay.learning.selection import Selection, refit
+from assay.learning.spread import fit_spread
 from assay.learning.training_data import TrainingData
 from assay.learning.tuning import TuningResult
-from assay.model.assembly import OutOfFold, assemble, set_threshold
+from assay.model.assembly import OutOfFold, Uncertainty, assemble, set_coverage, set_threshold
 from assay.model.model import Model
 from assay.model.release import Refit, all_rows, having_learned
 from assay.model.track_record import TrackRecord
-from assay.parameters.sections import EvaluationSettings, ModellingSettings
+from assay.parameters.sections import EnsemblesSettings, EvaluationSettings, ModellingSettings
 from assay.parameters.versions import RunSettings
 from assay.signals.curves import Curves
 from assay.tables.checks.review import DataReview
 from assay.tables.splitting.subsets import Subset
+from assay.tables.typing.features import drivers
 from assay.thresholds.policy import Policy
 from assay.tracking.registry import registry_name
 
@@ -48,10 +52,42 @@ def check_requirements(
     return settings
 
 
+def learn_error_spread(train: Subset, chosen: ScoredPredictor) -> Uncertainty:
+    data = TrainingData.of(train)
+    return Uncertainty(fit_spread(data, chosen.scores[:, 0]) if data.task.has_intervals else None)
+
+
+def learn_risk_at_the_limits(
+    train: Subset,
+    chosen: ScoredPredictor,
+    selection: Selection,
+    uncertainty: Uncertainty,
+    modelling: ModellingSettings,
+    ensembles: EnsemblesSettings,
+    fitter: Fitter,
+    seed: int,
+) -> tuple[Uncertainty, FitLog]:
+    data, schema = TrainingData.of(train), train.table.schema
+    if not (schema.limits and uncertainty.spread):
+        return uncertainty, FitLog()
+    risk_fitter = RiskFitter(schema, modelling, ensembles, fitter, seed)
+    fitted, log = risk_fitter.fit(data, chosen.scores[:, 0], uncertainty.spread)
+    if selection.refitted:
+        fitted, refit_log = fitted.refitted(data, fitter, seed)
+        log += refit_log
+    return replace(uncertainty, risk=fitted), log
+
+
 def assemble_model(
-    train: Subset, chosen: ScoredPredictor, predictor: Predictor, settings: RunSettings
+    train: Subset,
+    chosen: ScoredPredictor,
+    predictor: Predictor,
+    uncertainty: Uncertainty,
+    explanation: Explanation,
+    settings: RunSettings,
 ) -> tuple[Model, OutOfFold]:
-    return assemble(train, chosen.scores, predictor, settings.to_carry())
+    leading = explanation.leading(drivers(train.table.schema))
+    return assemble(train, chosen.scores, predictor, uncertainty, leading, settings.to_carry())
 
 
 def inherit_decisions(
@@ -67,6 +103,7 @@ def refit_on_all_rows(
     test: Subset,
     candidates: list[Candidate],
     tuning: TuningResult,
+    uncertainty: Uncertainty,
     is_wanted: bool,
     fitter: Fitter,
     seed: int,
@@ -76,14 +113,20 @@ def refit_on_all_rows(
     rows = all_rows(train, test)
     # A refit that the clock cut short would be neither the tested model nor the promised one.
     unhurried = replace(fitter, deadline=math.inf)
-    predictor, _ = refit(
-        TrainingData.of(rows), model.predictor, candidates + tuning.best, unhurried, seed
-    )
+    data = TrainingData.of(rows)
+    predictor, _ = refit(data, model.predictor, candidates + tuning.best, unhurried, seed)
+    if uncertainty.risk:
+        fitted, _ = uncertainty.risk.refitted(data, unhurried, seed)
+        model = replace(model, limit_risk=fitted.risk)
     return Refit(having_learned(model, rows, predictor))
 
 
-def explain_model(train: Subset, chosen: ScoredPredictor, model: Model) -> Explanation:
-    return explain(TrainingData.of(train), chosen.predictor, model.drivers)
+def explain_model(train: Subset, chosen: ScoredPredictor) -> Explanation:
+    return explain(TrainingData.of(train), chosen.predictor, drivers(train.table.schema))
+
+
+def find_rules(train: Subset, explanation: Explanation) -> list[Cause]:
+    return find_causes(train, explanation.leading(drivers(train.table.schema)))
 
 
 def profile_part_curves(
@@ -125,27 +168,31 @@ def summarise_training(
     curves: LearningCurves,
     explanation: Explanation,
     profiles: CurveProfiles,
+    causes: list[Cause],
     facts: dict[str, Any],
 ) -> TrainingSummary:
-    return TrainingSummary(data, tuning.trials, selection, curves, explanation, facts, profiles)
+    return TrainingSummary(
+        data, tuning.trials, selection, curves, explanation, facts, profiles, causes
+    )
 
 
 def choose_threshold(
     model: Model, held: OutOfFold, settings: EvaluationSettings
 ) -> tuple[Model, pd.DataFrame]:
-    return set_threshold(model, held, settings)
+    return set_threshold(set_coverage(model, held, settings.coverage), held, settings)
 
 
 def test_once(
     model: Model,
     test: Subset,
+    held: OutOfFold,
     training: TrainingSummary,
     champions: dict[str, Champion],
     earlier_uses: dict[str, int],
 ) -> tuple[HoldoutResult, dict[str, int]]:
     champion = champions.get(registry_name(training.receipt["name"]))
     uses = earlier_uses.get(holdout.identity_of(test), 0)
-    result = holdout.evaluate(model, test, training, champion, uses)
+    result = holdout.evaluate(model, test, held, training, champion, uses)
     return result, {result.identity: result.uses}
 
 

@@ -6,13 +6,11 @@ from assay.learning.fitter import Fitter
 from assay.model.model import Extras, Model, Scored
 from assay.parameters.versions import RunSettings
 from assay.tables.linking.describing import Parts
-from assay.tables.linking.scoring import Linker, NewSources
+from assay.tables.linking.scoring import NewSources
 
 
 def link_new_rows(model: Model, sources: NewSources, run: RunSettings) -> Iterator[Parts]:
-    settings = run.starting_from(model.settings).parameters
-    linker = Linker(model.schema, settings.reading, settings.ingestion.duplicates)
-    return linker.stream(sources)
+    return model.linker_for(run).stream(sources)
 
 
 def score_new_rows(

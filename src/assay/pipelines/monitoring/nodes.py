@@ -8,13 +8,11 @@ from assay.monitoring.result import MonitoringResult
 from assay.parameters.versions import RunSettings
 from assay.report import monitoring_text, pages
 from assay.tables.linking.describing import Parts
-from assay.tables.linking.scoring import Linker, NewSources
+from assay.tables.linking.scoring import NewSources
 
 
 def link_monitored_rows(model: Model, sources: NewSources, run: RunSettings) -> Parts:
-    settings = run.starting_from(model.settings).parameters
-    linker = Linker(model.schema, settings.reading, settings.ingestion.duplicates, with_target=True)
-    return linker.whole(sources)
+    return model.linker_for(run, with_target=True).whole(sources)
 
 
 def check_new_rows(model: Model, parts: Parts, run: RunSettings) -> MonitoringResult:

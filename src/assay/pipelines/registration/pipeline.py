@@ -20,6 +20,7 @@ ARTIFACTS = [
     "error_slices",
     "error_by_period",
     "importance",
+    "rule_counts",
     "report",
     "model_card",
     "eval_summary",

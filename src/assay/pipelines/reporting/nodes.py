@@ -21,10 +21,12 @@ def interpret_result(
     return ReportContext(EvaluationResult(model, archive, thresholds, holdout, verdict))
 
 
-def tabulate_errors_and_importance(
-    context: ReportContext,
-) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
-    return context.slices, context.error_by_period, context.training.explanation.importance
+def tabulate_errors(context: ReportContext) -> tuple[pd.DataFrame, pd.DataFrame]:
+    return context.slices, context.error_by_period
+
+
+def tabulate_drivers(context: ReportContext) -> tuple[pd.DataFrame, pd.DataFrame]:
+    return context.training.explanation.importance, context.result.holdout.rules
 
 
 def draw_figures(context: ReportContext) -> dict[str, Figure]:

@@ -12,11 +12,8 @@ def create_pipeline() -> Pipeline:
                 ["model", "study", "threshold_table", "test_result", "verdict"],
                 "report_context",
             ),
-            step(
-                nodes.tabulate_errors_and_importance,
-                ["report_context"],
-                ["error_slices", "error_by_period", "importance"],
-            ),
+            step(nodes.tabulate_errors, ["report_context"], ["error_slices", "error_by_period"]),
+            step(nodes.tabulate_drivers, ["report_context"], ["importance", "rule_counts"]),
             step(nodes.draw_figures, ["report_context"], "figures"),
             step(
                 nodes.pick_previews,

@@ -12,7 +12,7 @@ from assay.report import terminal_text
 from assay.text.wording import counted
 
 SECONDS_BETWEEN_LINES = 5
-SUMMARISED = {"run_meta", "predictions", "monitor_summary"}
+SUMMARISED = {"run_meta", "predictions", "monitor_summary", "window_summary", "before_and_after"}
 
 
 class Terminal:
@@ -27,8 +27,8 @@ class Terminal:
             catalog["fitter"].on_progress = lambda done, total: self._progress(
                 f"{done}/{total} fits"
             )
-        if "predictions" in pipeline.all_outputs():
-            catalog["predictions"].on_progress = lambda rows: self._progress(f"{rows:,} rows")
+        for name in {"predictions", "before_and_after"} & pipeline.all_outputs():
+            catalog[name].on_progress = lambda rows: self._progress(f"{rows:,} rows")
         if self.err.is_terminal:
             self.status.start()
 
@@ -52,6 +52,12 @@ class Terminal:
                 self._say(
                     terminal_text.predicted(file.rows, file.flagged, file.audited, file.filepath)
                 )
+            case "before_and_after":
+                file = self.catalog[dataset_name]
+                self._say(terminal_text.notes(file.notes))
+                self._say(terminal_text.what_if(file.tally, file.filepath))
+            case "window_summary":
+                self._say(terminal_text.window(data, self.catalog[dataset_name].filepath.parent))
             case "monitor_summary":
                 self._say(terminal_text.monitored(data, self.catalog[dataset_name].filepath.parent))
 

@@ -13,10 +13,11 @@ from assay.report.headline import (
     interval_per_thousand,
     per_thousand,
 )
+from assay.tasks.metrics import COUNTS
 from assay.text.wording import counted
 
 
-def headline(result: EvaluationResult) -> Headline:
+def headline(result: EvaluationResult, alternatives: Alternatives | None = None) -> Headline:
     test, unit = result.holdout.metrics, result.verdict.settings["unit"]
     rate, positive = test["defect_rate"], result.model.schema.defect
 
@@ -25,7 +26,6 @@ def headline(result: EvaluationResult) -> Headline:
         note = interval_per_thousand(of_share * low, of_share * high)
         return Card(per_thousand(of_share * test[metric]), label, note, tone)
 
-    tp, fp, fn, tn = (round(test[name]) for name in ("tp", "fp", "fn", "tn"))
     return Headline(
         title=f'Of every {counted(1000, unit)}, {per_thousand(rate)} are "{positive}"',
         cards=[
@@ -34,11 +34,16 @@ def headline(result: EvaluationResult) -> Headline:
             card("false_call_rate", "false calls", of_share=1 - rate, tone="warn"),
             Card(per_thousand(test["review_share"]), "go to review", "flagged or unfamiliar"),
         ],
-        counts=(
-            f'{fn:,} of {tp + fn:,} "{positive}" escaped, and {fp:,} of {fp + tn:,} others were '
-            "false calls"
-        ),
-        alternatives=_alternatives(result, rate, unit),
+        counts=counts(result),
+        alternatives=alternatives or _alternatives(result, rate, unit),
+    )
+
+
+def counts(result: EvaluationResult) -> str:
+    tp, fp, fn, tn = (round(result.holdout.metrics[name]) for name in COUNTS)
+    return (
+        f'{fn:,} of {tp + fn:,} "{result.model.schema.defect}" escaped, and {fp:,} of {fp + tn:,} '
+        "others were false calls"
     )
 
 
@@ -67,7 +72,8 @@ def _alternatives(result: EvaluationResult, rate: float, unit: str) -> Alternati
 
 def holdout_charts(result: EvaluationResult) -> dict[str, Figure]:
     test = result.holdout.metrics
-    figures = probability_charts(result.archive.test.table.y == 1, result.holdout.scores[:, 1])
+    is_bad = result.model.task.defects(result.archive.test.table.y) == 1
+    figures = probability_charts(is_bad, result.test_predictions.risk)
 
     def threshold_at(x: str, y: str) -> Trace:
         return dots([test[x]], [test[y]], "threshold", colour=AMBER, size=10)

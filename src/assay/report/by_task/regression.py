@@ -5,10 +5,19 @@ from functools import partial
 import numpy as np
 
 from assay.evaluation.result import EvaluationResult
-from assay.report.drawing import AMBER, Figure, bars, chart, dots, evenly_spaced, guide, short_label
+from assay.report.drawing import (
+    AMBER,
+    BLUE,
+    Figure,
+    bars,
+    chart,
+    dots,
+    evenly_spaced,
+    guide,
+    short_label,
+)
 from assay.report.headline import Card, Headline, compare_alternatives, per_thousand
-from assay.statistics.conformal import COVERAGE
-from assay.text.wording import figure, plural, span
+from assay.text.wording import figure, percent, plural, span
 
 MAX_DOTS = 1500
 COVERAGE_BANDS = 5
@@ -18,6 +27,7 @@ def headline(result: EvaluationResult) -> Headline:
     test, intervals = result.holdout.metrics, result.holdout.intervals
     unit, target = result.verdict.settings["unit"], result.model.schema.target.name
     y, covered = result.archive.held.rows.table.y, test["interval_coverage"]
+    promised = _promised_coverage(result)
 
     def errors(estimates: np.ndarray) -> list[float]:
         off = y - estimates
@@ -39,7 +49,9 @@ def headline(result: EvaluationResult) -> Headline:
                 "good",
             ),
             Card(
-                per_thousand(1 - covered), "of 1,000 miss their range", "100 would be as promised"
+                per_thousand(1 - covered),
+                "of 1,000 miss their range",
+                f"{per_thousand(1 - promised)} would be as promised",
             ),
             Card(
                 per_thousand(test["unfamiliar_share"]),
@@ -48,7 +60,8 @@ def headline(result: EvaluationResult) -> Headline:
             ),
         ],
         counts=(
-            f"typically off by {figure(test['mae'])}; {covered:.0%} lie within their 90% interval"
+            f"typically off by {figure(test['mae'])}; {covered:.0%} lie within their "
+            f"{percent(promised)} interval"
         ),
         alternatives=compare_alternatives(
             result,
@@ -62,31 +75,36 @@ def headline(result: EvaluationResult) -> Headline:
     )
 
 
+def _promised_coverage(result: EvaluationResult) -> float:
+    assert result.model.intervals
+    return result.model.intervals.coverage
+
+
 def holdout_charts(result: EvaluationResult) -> dict[str, Figure]:
-    intervals = result.model.intervals
-    assert intervals
     order = np.argsort(result.holdout.scores[:, 0])
-    predicted, y = result.holdout.scores[order, 0], result.archive.test.table.y[order]
-    half_width = intervals.around(predicted)["upper"] - predicted
-    at, truth, reach = evenly_spaced(predicted, y, half_width, most=MAX_DOTS)
+    predictions, y = result.test_predictions.take(order), result.archive.test.table.y[order]
+    inside = predictions.cover(y)
+    at, truth, is_inside = evenly_spaced(predictions.scores[:, 0], y, inside, most=MAX_DOTS)
     cloud = partial(dots, at, size=4, opacity=0.45)
-    ends = at[[0, -1]]
-    limits = [guide(at, side * reach, "90% interval", colour=AMBER) for side in (1, -1)]
+    ends, colours = at[[0, -1]], np.where(is_inside, BLUE, AMBER).tolist()
     target = short_label(result.model.schema.target.name, most=26)
+    residuals = [cloud(truth - at, colour=colours), guide(ends, [0, 0])]
+    assert predictions.half_width is not None
+    narrowest_first = np.argsort(predictions.half_width, kind="stable")
     return {
         "fit": chart([cloud(truth), guide(ends, ends)], "predicted", f"true {target}"),
-        "residuals": chart([cloud(truth - at), *limits], "predicted", "true minus predicted"),
-        "coverage": _coverage(intervals.cover(y, predicted)),
+        "residuals": chart(residuals, "predicted", "true minus predicted"),
+        "coverage": _coverage(inside[narrowest_first], _promised_coverage(result)),
     }
 
 
-def _coverage(inside: np.ndarray) -> Figure:
-    """`inside` is in order of the predictions."""
+def _coverage(inside: np.ndarray, promised: float) -> Figure:
+    """`inside` is in order of the ranges' widths."""
     count = min(COVERAGE_BANDS, len(inside))
     shares = [100 * band.mean() for band in np.array_split(inside, count)]
-    promised = guide([0.4, count + 0.6], [100 * COVERAGE] * 2, "promised", colour=AMBER)
+    aim = guide([0.4, count + 0.6], [100 * promised] * 2, "promised", colour=AMBER)
     return chart(
-        [bars(np.arange(1, count + 1), shares, width=0.6), promised],
-        {"title": "fifth of the predictions, low to high", "dtick": 1, "showgrid": False},
+        [bars(np.arange(1, count + 1), shares, width=0.6), aim],
+        {"title": "fifth of the ranges, narrow to wide", "dtick": 1, "showgrid": False},
         {"title": "inside the interval", "ticksuffix": "%", "range": [0, 102]},
     )

@@ -70,8 +70,7 @@ def log_of(table: RawTable, x: np.ndarray, schema: Schema, history: HistoryFeatu
         headers = find_headers(filter(None, [history.time, history.clock]), table, purpose)
         are_dates = schema.column(history.time).kind == "date"
         moments = read_moments(table, headers, are_dates=are_dates, day_first=schema.day_first)
-    index_of = {column.name: index for index, column in enumerate(schema.features)}
-    values = x[:, [index_of[name] for name in history.columns]]
+    values = x[:, [schema.index_of[name] for name in history.columns]]
     return Log.of(
         units.to_numpy(object, na_value=""), np.where(units.isna(), np.nan, moments), values
     )

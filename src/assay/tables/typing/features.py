@@ -54,8 +54,7 @@ class Features:
     @cached_property
     def shortfalls(self) -> dict[str, np.ndarray]:
         """For each thing that a row usually has besides its own cells, the rows without it."""
-        schema, lacking = self.schema, {}
-        index_of = {column.name: index for index, column in enumerate(schema.features)}
+        schema, index_of, lacking = self.schema, self.schema.index_of, {}
         if schema.curves:
             lacking["no curve"] = np.isnan(self.x[:, index_of[LENGTH]])
         if schema.history:

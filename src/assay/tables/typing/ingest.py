@@ -85,6 +85,7 @@ def ingest(
         decimal=reading.decimal or min(converter.readers[0].marks_used, default=None),
         day_first=converter.day_first,
         label_type=target.label_type,
+        limits=target.limits,
         clock=_clock_feature(table, named, kinds, settings),
     )
     if not has_curves:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from assay.errors import AssayError, closest, quoted
+from assay.parameters.bounds import Bounds
 from assay.signals.curve_features import CurveFeatures
 from assay.signals.history import HistoryFeatures
 from assay.storage import stored
@@ -16,7 +17,7 @@ from assay.tables.typing.attachments import Join, LongForm
 from assay.tables.typing.derived import derive
 from assay.tables.typing.gap_codes import without_codes
 from assay.tables.typing.numbers import NumberReader, capped
-from assay.tasks import TASKS
+from assay.tasks import TASKS, Specified
 from assay.tasks.base import Task
 from assay.tasks.labels import NO_LABELS, YES_LABELS
 from assay.text.names import GAPS, POSSIBLE_GAPS, label_key, match_headers, tidy
@@ -96,9 +97,12 @@ class Schema:
     long_form: LongForm | None = None
     curves: CurveFeatures | None = None
     history: HistoryFeatures | None = None
+    limits: Bounds | None = None  # of a measured target
 
     @cached_property
     def task(self) -> Task:
+        if self.limits:
+            return Specified(self.labels, self.limits)
         return TASKS[self.task_name](self.labels)
 
     def with_role(self, *roles: Role) -> list[Column]:
@@ -125,6 +129,8 @@ class Schema:
     @property
     def defect(self) -> str:
         """What to call a positive row. A label such as 1 or yes says nothing by itself."""
+        if self.limits:
+            return self.task.aspects[-1].labels[-1]
         label = self.labels[-1]
         if label_key(label) in NO_LABELS:
             return f"{self.target.name} = {label}"
@@ -139,6 +145,11 @@ class Schema:
     @cached_property
     def features(self) -> list[Column]:
         return self.with_role("feature")
+
+    @cached_property
+    def index_of(self) -> dict[str, int]:
+        """Each feature's column in the matrix."""
+        return {column.name: index for index, column in enumerate(self.features)}
 
     @cached_property
     def inputs(self) -> list[Column]:
@@ -199,7 +210,7 @@ class Schema:
         """The features as numbers, one column each, with categories as their codes."""
         headers, cells = self._find_inputs(table), table.cells
         x = np.empty((len(cells), len(self.features)))
-        index_of = {column.name: index for index, column in enumerate(self.features)}
+        index_of = self.index_of
         numeric = {headers[column.name]: column for column in self._read if column.kind == "number"}
         dtypes = dict(zip(cells.columns.tolist(), cells.dtypes.tolist(), strict=True))
 
@@ -211,18 +222,29 @@ class Schema:
         for header in numeric.keys() - set(ready):
             x[:, index_of[numeric[header].name]] = _numbers(reader, header, numeric[header])
 
+        for index, column in enumerate(self.features):
+            if column.kind == "category":
+                x[:, index] = column.codes(cells[headers[column.name]])
+            elif column.gap_codes:
+                x[:, index] = without_codes(x[:, index], column.gap_codes)
+        self._derive(x)
+        return x
+
+    def changed(self, x: np.ndarray, values: dict[int, Any]) -> np.ndarray:
+        """A copy with new values in some columns, and with the derived ones worked out again."""
+        x = x.copy()
+        for index, new in values.items():
+            x[:, index] = new
+        self._derive(x)
+        return x
+
+    def _derive(self, x: np.ndarray) -> None:
         def feature(name: str) -> np.ndarray:
-            spelled = match_headers([name], index_of)[name]
-            return x[:, index_of[spelled]]
+            return x[:, self.index_of[match_headers([name], self.index_of)[name]]]
 
         for index, column in enumerate(self.features):
             if column.formula:
                 x[:, index] = derive(column.name, column.formula, feature, len(x))
-            elif column.kind == "category":
-                x[:, index] = column.codes(cells[headers[column.name]])
-            elif column.gap_codes:
-                x[:, index] = without_codes(x[:, index], column.gap_codes)
-        return x
 
     def targets(self, table: RawTable, decimal: str | None = None) -> np.ndarray:
         """The target as numbers or class numbers, NaN where it is absent or unknown."""

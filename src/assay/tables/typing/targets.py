@@ -7,6 +7,7 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 
 from assay.errors import AssayError, quoted
+from assay.parameters.bounds import Bounds
 from assay.parameters.sections import IngestionSettings
 from assay.tables.findings import Finding
 from assay.tables.formats.layout import RawTable
@@ -25,6 +26,7 @@ FEW_VALUES = 20
 MAX_DASH_SHARE = 0.2
 MAX_NEW_LABEL_SHARE = 0.2  # of a test table's rows
 MAX_UNKNOWN_SHARE = 0.05  # of the defects, in a retraining
+MIN_SHARE_WITHIN = 0.1  # the limits. With fewer parts they are most likely in another unit.
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ class Target:
     label_type: LabelType = "text"
     left_out: list[str] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
+    limits: Bounds | None = None
 
 
 def target_kind(name: str, cells: pd.Series, settings: IngestionSettings) -> Kind:
@@ -64,6 +67,9 @@ def define_target(
     if (settings.positive or settings.negative) and settings.task not in (None, Binary.name):
         flag = "--positive" if settings.positive else "--negative"
         raise AssayError(f"{flag} is for binary tasks, not for {settings.task}. Leave one out.")
+    if settings.spec:
+        limits = _limits(name, values, kind, settings.spec, settings)
+        return Target(Regression([]), kind, typed[name], limits=limits)
     if kind == "date" or (settings.task == Regression.name and kind != "number"):
         raise AssayError(
             f'The target "{name}" holds values such as {quoted(values.dropna().iloc[:1])}, which '
@@ -74,6 +80,30 @@ def define_target(
         if settings.task or is_measured:
             return Target(Regression([]), kind, typed[name])
     return _classes(name, as_category(typed[name]), table, settings)
+
+
+def _limits(
+    name: str, values: pd.Series, kind: Kind, spec: str, settings: IngestionSettings
+) -> Bounds:
+    limits = Bounds.parse(spec, "--spec")
+    if _asks_for_classes(settings):
+        raise AssayError(
+            "--spec is for a measured target, and --positive, --negative and --task ask for "
+            "classes. Leave one out."
+        )
+    if kind != "number":
+        raise AssayError(
+            f'--spec needs a measurement, and the target "{name}" holds values such as '
+            f"{quoted(values.dropna().iloc[:1])}. Check --target, or leave out --spec."
+        )
+    measured = values.dropna().to_numpy(float)
+    if (within := (limits.margin(measured) >= 0).mean()) < MIN_SHARE_WITHIN:
+        raise AssayError(
+            f'Only {within:.0%} of the rows meet --spec {spec}: "{name}" runs from '
+            f"{measured.min():.6g} to {measured.max():.6g}. Give the range of good parts, in the "
+            "column's own unit."
+        )
+    return limits
 
 
 def _classes(name: str, labels: pd.Series, table: RawTable, settings: IngestionSettings) -> Target:

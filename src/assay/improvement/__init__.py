@@ -1,0 +1,1 @@
+"""What to change so that fewer parts go bad: process windows, and what-if on given rows."""

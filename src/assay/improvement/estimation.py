@@ -1,0 +1,158 @@
+"""What a window would give, and how sure that is (augmented inverse probability weighting).
+
+The model's answer is corrected by its held-out errors on the parts that really ran inside the
+window. Each of those is weighted by how rarely its kind of part did, so that a setting gets no
+credit for the columns that merely went with it.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from assay.compute.threads import on_all_cores
+from assay.improvement.factors import Box, inside
+from assay.improvement.goals import Quantity
+from assay.improvement.process import Process
+from assay.learning.folds import FitJob, fit_fold
+from assay.learning.specs import CandidateSpec
+from assay.learning.training_data import TrainingData
+from assay.statistics.bootstrap import UPPER_TAIL, Estimate, proportion
+from assay.statistics.predictions import Predictions
+from assay.tables.correlations import correlations
+from assay.tasks import Binary
+
+SIMULATED_ROWS = 8000
+FOLDS = 4
+PROPENSITY = CandidateSpec(
+    "propensity",
+    "lightgbm",
+    {
+        "learning_rate": 0.15,
+        "num_leaves": 5,
+        "min_data_in_leaf": 30,
+        "num_iterations": 150,
+        "most_rows": 20_000,
+    },
+)
+# A kind of part that ran inside at under this share of the usual rate has nothing to speak for it.
+LEAST_OVERLAP = 0.15
+# The window is the best-looking of many, so its interval leaves out less than the usual 2.5%.
+SEARCHED_TAIL = 0.004
+
+
+class Mean(NamedTuple):
+    """A weighted mean of rows, of which those of one unit are not independent."""
+
+    value: float
+    standard_error: float
+    units: float
+    rows: float  # how many independent ones they are worth
+
+    @classmethod
+    def of(cls, values: np.ndarray, units: np.ndarray, weights: np.ndarray | None = None) -> Self:
+        weights = np.ones(len(values)) if weights is None else weights
+        weights, codes = weights / weights.sum(), pd.factorize(units)[0]
+        terms = weights * (values - weights @ values)
+        alone, clustered = np.sum(terms**2), np.sum(np.bincount(codes, terms) ** 2)
+        count = 1 / np.sum(np.bincount(codes, weights) ** 2)
+        variance = max(alone, clustered) * count / max(count - 1, 1e-9)
+        rows = (alone + 1e-300) / (max(alone, clustered) + 1e-300) / np.sum(weights**2)
+        return cls(float(weights @ values), float(np.sqrt(variance)), float(count), float(rows))
+
+    def estimate(self, *, is_share: bool, tail: float = 1 - UPPER_TAIL) -> Estimate:
+        if is_share:
+            return proportion(self.value * self.rows, self.rows, tail)
+        reach = stats.t.isf(tail, max(self.units - 1, 1)) * self.standard_error
+        return Estimate(self.value, self.value - reach, self.value + reach)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """All that the validation rows tell about one window."""
+
+    process: Process
+    is_inside: np.ndarray
+    weights: np.ndarray  # of the rows inside
+    # Some rows, and the predictions for them with settings that fill the window evenly, and with
+    # those of the parts that ran inside it.
+    sample: np.ndarray
+    evenly: Predictions
+    as_run: Predictions
+    is_unsupported: np.ndarray  # no such part ran inside, or none ran near its settings
+    companion: str | None  # the other column that goes most with being inside
+
+    @classmethod
+    def gather(cls, process: Process, box: Box) -> Self:
+        random, x = np.random.default_rng(0), process.x
+        is_inside = inside(process.factors, box, x)
+        sample = np.resize(random.permutation(len(x)), SIMULATED_ROWS)
+        even = process.spread_over(box, len(sample), random)
+        as_run = x[random.choice(np.flatnonzero(is_inside), len(sample))][:, process.positions]
+        changed = process.with_settings(sample, even)
+        is_moved = ((changed != x[sample]) & ~np.isnan(changed)).any(axis=0)
+        is_moved[process.positions] = True
+        others = np.flatnonzero(~is_moved)
+        overlap = _propensity(process, others, is_inside) / is_inside.mean()
+        strengths = np.abs(correlations(x[:, others], is_inside[:, None])[:, 0])
+        features = process.model.schema.features
+        return cls(
+            process=process,
+            is_inside=is_inside,
+            weights=1 / overlap[is_inside].clip(min=LEAST_OVERLAP),
+            sample=sample,
+            evenly=process.simulate(changed),
+            as_run=process.simulate(process.with_settings(sample, as_run)),
+            is_unsupported=(overlap[sample] < LEAST_OVERLAP) | ~process.were_tried(even),
+            companion=features[others[strengths.argmax()]].name if len(others) else None,
+        )
+
+    def expected(self, quantity: Quantity) -> Estimate:
+        """The interval holds too if the window changes nothing where it is unsupported."""
+        process, rows = self.process, self.is_inside
+        observed = quantity.observed(process.rows.table.y)
+        held_out, units = quantity.expected(process.held_out), process.rows.units
+        errors = Mean.of((observed - held_out)[rows], units[rows], self.weights)
+        if quantity.is_share:
+            # Few defects are no reason to be sure, so a share takes the binomial interval.
+            seen = Mean.of(observed[rows], units[rows], self.weights)._replace(rows=errors.rows)
+        else:
+            seen = errors
+        own = seen.estimate(is_share=quantity.is_share, tail=SEARCHED_TAIL)
+
+        evenly = quantity.expected(self.evenly)
+        cautiously = np.where(self.is_unsupported, held_out[self.sample], evenly)
+        ways = (evenly, cautiously, quantity.expected(self.as_run))
+        means = np.mean(ways, axis=1) + errors.value
+        others = Mean.of(evenly, units[self.sample]).estimate(is_share=False)
+        low = means.min() - np.hypot(own.value - own.low, others.value - others.low)
+        high = means.max() + np.hypot(own.high - own.value, others.high - others.value)
+        if quantity.is_share:
+            high = max(high, own.high - own.value)
+            return Estimate(*np.clip([means[0], low, high], 0, 1).tolist())
+        return Estimate(float(means[0]), float(low), float(high))
+
+
+def _propensity(process: Process, others: np.ndarray, is_inside: np.ndarray) -> np.ndarray:
+    """Each row's chance of lying inside, given its other columns, from folds that lack it."""
+    features, units = process.model.schema.features, process.rows.units
+    fold = pd.factorize(units)[0] % FOLDS
+    if not len(others) or len(np.unique(fold)) < FOLDS:
+        return np.full(len(units), is_inside.mean())
+    data = TrainingData(
+        task=Binary(["outside", "inside"]),
+        x=process.x[:, others],
+        y=is_inside.astype(float),
+        levels=np.array([len(features[index].levels) for index in others]),
+        units=units,
+        fold=fold,
+        ordered=False,
+    )
+    fits = on_all_cores(
+        fit_fold, data, [FitJob(PROPENSITY, number, seed=0) for number in range(FOLDS)]
+    )
+    chances = np.empty(len(units))
+    chances[data.validated] = np.concatenate([fit.valid_scores[:, 1] for fit in fits])
+    return chances

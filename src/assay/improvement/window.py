@@ -1,0 +1,135 @@
+"""A process window: its ranges, what it is expected to give, and its check on the test rows."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+from scipy.special import ndtri
+
+from assay.improvement.estimation import Evidence, Mean
+from assay.improvement.factors import MIN_ROWS, Box, inside
+from assay.improvement.process import Process
+from assay.improvement.search import Profile, Surface, whole_box
+from assay.statistics.bootstrap import UPPER_TAIL, Estimate
+from assay.tables.splitting.subsets import Subset
+from assay.thresholds.table import at_defect_rate
+
+MIN_TEST_ROWS = 10
+MIN_GAIN = 0.02  # standard deviations of the parts' losses, below which nobody would act
+MUCH_UNSUPPORTED = 0.4
+POWER = 0.8
+
+Status = Literal["gain", "no effect", "within chance", "confounded", "too few rows", "contradicted"]
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """Today's figure beside the window's."""
+
+    today: Estimate
+    expected: Estimate
+
+    @property
+    def gain(self) -> float:
+        return self.today.value - self.expected.value
+
+
+@dataclass(frozen=True)
+class HoldoutCheck:
+    """The test rows that happen to lie inside."""
+
+    rows: int
+    overall: float  # on all test rows
+    inside: Estimate | None  # not from a handful
+    predicted: float | None  # for those very rows
+    uses: int
+
+
+@dataclass(frozen=True)
+class Window:
+    process: Process
+    status: Status
+    box: Box  # the whole range of each factor, unless there is a gain
+    profiles: list[Profile]
+    today: Estimate
+    # Of the best window that was found, whether or not its gain holds.
+    expected: Estimate | None = None
+    loss: Forecast | None = None
+    evidence: Evidence | None = None
+    check: HoldoutCheck | None = None
+
+    @property
+    def has_gain(self) -> bool:
+        return self.status == "gain"
+
+    @property
+    def ranges(self) -> dict[str, list[float] | list[str]]:
+        pairs = zip(self.process.factors, self.box, strict=True)
+        return {each.column.name: each.range_of(chosen) for each, chosen in pairs if self.has_gain}
+
+    def confirmation_parts(self, defect_rate: float | None) -> int:
+        """In each of two arms, for a test at 5% to show the expected gain four times in five."""
+        assert self.loss and self.evidence
+        today, expected = self.loss.today.value, self.loss.expected.value
+        if self.process.goal.loss.is_share:
+            today, expected = at_defect_rate(np.array([today, expected]), today, defect_rate)
+            effect = 2 * (math.asin(today**0.5) - math.asin(expected**0.5))  # Cohen's h
+        else:
+            losses = self.process.losses
+            variance = (losses.var() + losses[self.evidence.is_inside].var()) / 2
+            effect = self.loss.gain / math.sqrt(variance)  # Cohen's d
+        # One more allows for Student's t, and few parts would show nothing about the rest.
+        return max(math.ceil(2 * ((ndtri(UPPER_TAIL) + ndtri(POWER)) / effect) ** 2) + 1, 10)
+
+
+def estimate_window(surface: Surface, box: Box) -> Window:
+    process = surface.process
+    goal, y, units = process.goal, process.rows.table.y, process.rows.units
+    today = Mean.of(goal.shown.observed(y), units).estimate(is_share=goal.shown.is_share)
+    is_inside = inside(process.factors, box, process.x)
+    if is_inside.sum() < MIN_ROWS or not process.losses.std():
+        return _without_a_gain(surface, "too few rows", today)
+    if all(chosen.all() for chosen in box) and not any(each.bounds for each in process.factors):
+        return _without_a_gain(surface, "no effect", today)
+
+    evidence = Evidence.gather(process, box)
+    loss = Forecast(
+        Mean.of(process.losses, units).estimate(is_share=goal.loss.is_share),
+        evidence.expected(goal.loss),
+    )
+    window = Window(process, "gain", box, _profiles(surface, box), today)
+    if loss.gain < MIN_GAIN * process.losses.std():
+        window = _without_a_gain(surface, "no effect", today)
+    elif loss.expected.high >= loss.today.value:
+        is_confounded = evidence.is_unsupported.mean() > MUCH_UNSUPPORTED
+        window = _without_a_gain(surface, "confounded" if is_confounded else "within chance", today)
+    return replace(window, expected=evidence.expected(goal.shown), loss=loss, evidence=evidence)
+
+
+def _profiles(surface: Surface, box: Box) -> list[Profile]:
+    return [surface.profile(box, place) for place in range(len(box))]
+
+
+def _without_a_gain(surface: Surface, status: Status, today: Estimate) -> Window:
+    box = whole_box(surface.process.factors)
+    return Window(surface.process, status, box, _profiles(surface, box), today)
+
+
+def checked_on(window: Window, test: Subset, uses: int) -> Window:
+    """The gain is withdrawn if the test rows inside clearly give back over half of it."""
+    assert window.loss
+    process, goal, y = window.process, window.process.goal, test.table.y
+    rows = inside(process.factors, window.box, test.table.x)
+    check = HoldoutCheck(int(rows.sum()), float(goal.shown.observed(y).mean()), None, None, uses)
+    if check.rows < MIN_TEST_ROWS:
+        return replace(window, check=check)
+    predictions, units = process.model.predictions(test.table.x[rows]), test.units[rows]
+    shown, loss = (
+        Mean.of(quantity.observed(y[rows]), units).estimate(is_share=quantity.is_share)
+        for quantity in (goal.shown, goal.loss)
+    )
+    check = replace(check, inside=shown, predicted=float(goal.shown.expected(predictions).mean()))
+    foretold = max(goal.loss.expected(predictions).mean(), window.loss.expected.value)
+    is_contradicted = loss.low > foretold + window.loss.gain / 2
+    return replace(window, check=check, status="contradicted" if is_contradicted else "gain")

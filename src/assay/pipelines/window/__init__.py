@@ -1,0 +1,1 @@
+"""From a registered version to the ranges of settings that give fewer defects."""

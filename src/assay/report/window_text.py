@@ -1,0 +1,249 @@
+"""A process window in figures and sentences, for the terminal, the page and window.json."""
+
+from dataclasses import asdict, replace
+from typing import Any
+
+import numpy as np
+
+from assay.improvement.factors import Factor
+from assay.improvement.window import Window
+from assay.report.headline import Card
+from assay.statistics.bootstrap import Estimate
+from assay.text.wording import counted, figure, listed, percent, plural, short_figure
+from assay.thresholds.table import at_defect_rate
+
+USUAL_RANGE = (0.05, 0.95)
+NOTABLY_UNSUPPORTED = 0.1
+
+
+class WindowText:
+    def __init__(self, window: Window) -> None:
+        self.window, self.process, self.goal = window, window.process, window.process.goal
+        self.model = self.process.model
+        self.unit = (
+            self.model.settings.values["evaluation"]["unit"] if self.model.settings else "part"
+        )
+        self.today = self._in_production(window.today)
+        self.expected = window.expected and self._in_production(window.expected)
+
+    @property
+    def given_rate(self) -> float | None:
+        point = self.model.operating_point
+        return point.given_rate if point and self.goal.shown.is_share else None
+
+    def _in_production(self, estimate: Estimate) -> Estimate:
+        figures = (estimate.value, *estimate.interval)
+        in_table = self.window.today.value
+        return Estimate(
+            *(float(at_defect_rate(each, in_table, self.given_rate)) for each in figures)
+        )
+
+    def show(self, value: float) -> str:
+        return self.goal.shown.show(value)
+
+    def span(self, estimate: Estimate) -> str:
+        return " to ".join(map(self.show, estimate.interval))
+
+    @property
+    def verdict(self) -> str:
+        return "Worth a trial" if self.window.has_gain else "No gain shown"
+
+    @property
+    def reason(self) -> str:
+        window, today = self.window, self.show(self.today.value)
+        expected = (
+            f"{self.show(self.expected.value)} ({self.span(self.expected)})"
+            if self.expected
+            else ""
+        )
+        best = f"The best window found would take the {self.goal.title} from {today} to {expected}"
+        match window.status:
+            case "gain":
+                return (
+                    f"Inside the window, the {self.goal.title} is expected to be {expected}, "
+                    f"against {today} today.{self._closeness}"
+                )
+            case "within chance":
+                return f"{best}, which chance could explain. More rows would tell."
+            case "confounded":
+                return f"{best}, but the rows cannot bear that out. {self._confounding}"
+            case "contradicted":
+                return f"{best}, but the test rows contradict that. The process may have moved."
+            case "too few rows" if self.goal.loss.is_share and not window.today.value:
+                return f"No validation row is bad, so there is nothing to lower.{self._other_aim}"
+            case "too few rows":
+                return "Too few rows ran within these bounds together. Widen them, or adjust less."
+        return f"No range of these settings does notably better than today.{self._other_aim}"
+
+    @property
+    def _closeness(self) -> str:
+        if self.goal.value is None or (loss := self.window.loss) is None:
+            return ""
+        today, expected = np.sqrt(np.maximum([loss.today.value, loss.expected.value], 0))
+        return (
+            f" The root mean square distance from {self.goal.value:.10g} falls from "
+            f"{figure(today)} to {figure(expected)}."
+        )
+
+    @property
+    def _other_aim(self) -> str:
+        if not (self.model.is_extrapolated and self.goal.loss.is_share):
+            return ""
+        return " To move away from the limits, give --aim with min, max or a value."
+
+    @property
+    def _confounding(self) -> str:
+        assert self.window.evidence
+        companion = self.window.evidence.companion
+        other = f', above all with "{companion}"' if companion else ""
+        return (
+            f"These settings have moved together, or with other columns{other}. If one follows "
+            "from the settings, drop it or make it a derived column. Else only a trial can tell."
+        )
+
+    @property
+    def support(self) -> str | None:
+        evidence = self.window.evidence
+        if not (self.window.has_gain and evidence):
+            return None
+        if (share := evidence.is_unsupported.mean()) < NOTABLY_UNSUPPORTED:
+            return None
+        return (
+            f"For {share:.0%} of the {plural(self.unit)}, few like them have run at such settings. "
+            f"The interval allows that they gain nothing. {self._confounding}"
+        )
+
+    @property
+    def check(self) -> str | None:
+        if (check := self.window.check) is None:
+            return None
+        rows = f"{counted(check.rows, 'test row')} happened to lie inside"
+        use = f"The test rows have now been used {counted(check.uses, 'time')}."
+        if check.inside is None or check.predicted is None:
+            return f"Only {rows}, too few for a check. {use}"
+        return (
+            f"{rows}. Their {self.goal.title} is {self.show(check.inside.value)} "
+            f"({self.span(check.inside)}), where the model expected {self.show(check.predicted)} "
+            f"of them, and that of all test rows is {self.show(check.overall)}. {use}"
+        )
+
+    @property
+    def confirmation(self) -> str | None:
+        if not self.window.has_gain:
+            return None
+        count = self.window.confirmation_parts(self.given_rate)
+        return (
+            f"Make {counted(count, self.unit)} at these settings and {count:,} as today, in random "
+            "order and from the same lots, and inspect them all. That shows the expected gain four "
+            "times in five."
+        )
+
+    @property
+    def trial_settings(self) -> dict[str, float | str]:
+        """The middle of each range, or the best level."""
+        window, settings = self.window, dict[str, float | str]()
+        for factor, chosen, profile in zip(
+            self.process.factors, window.box, window.profiles, strict=True
+        ):
+            if factor.column.levels:
+                code = factor.lows[chosen][profile.gains[chosen].argmax()]
+                settings[factor.column.name] = factor.column.show(code)
+            else:
+                ends = np.union1d(factor.lows[chosen], factor.highs[chosen])
+                settings[factor.column.name] = float(
+                    ends[np.abs(ends - ends[[0, -1]].mean()).argmin()]
+                )
+        return settings
+
+    @property
+    def cards(self) -> list[Card]:
+        today = Card(
+            self.show(self.today.value),
+            "today",
+            f"on {counted(len(self.process.x), 'validation row')}",
+        )
+        window, check = self.window, self.window.check
+        if not (window.has_gain and self.expected and window.evidence and check):
+            return [today]
+        seen = Card("–", "on the test rows inside", f"only {check.rows} of them")
+        if check.inside:
+            note = f"{check.rows:,} rows, {self.span(check.inside)}"
+            seen = replace(
+                seen, value=self.show(self._in_production(check.inside).value), note=note
+            )
+        share = percent(window.evidence.is_inside.mean())
+        return [
+            today,
+            Card(
+                self.show(self.expected.value),
+                "expected inside",
+                f"interval {self.span(self.expected)}",
+                "good",
+            ),
+            seen,
+            Card(
+                share,
+                f"of {plural(self.unit)} run inside today",
+                f"{window.evidence.is_inside.sum():,} validation rows",
+            ),
+        ]
+
+    @property
+    def table(self) -> list[list[str]]:
+        """For each setting: its window, where most parts run today, and the user's bounds."""
+        return [
+            [
+                factor.column.name,
+                self._range(factor, chosen),
+                self._usual(factor),
+                factor.bounds or "–",
+            ]
+            for factor, chosen in zip(self.process.factors, self.window.box, strict=True)
+        ]
+
+    def _range(self, factor: Factor, chosen: np.ndarray) -> str:
+        ends = factor.range_of(chosen)
+        if factor.column.levels:
+            return " or ".join(map(str, ends))
+        words = " to ".join(dict.fromkeys(f"{end:,.10g}" for end in ends))
+        return f"{words} (anywhere)" if chosen.all() and not factor.bounds else words
+
+    def _usual(self, factor: Factor) -> str:
+        values = self.process.x[:, factor.position]
+        if not factor.column.levels:
+            return " to ".join(map(short_figure, np.nanquantile(values, USUAL_RANGE)))
+        codes, counts = np.unique(values[values >= 0], return_counts=True)
+        return f"{factor.column.show(codes[counts.argmax()])} ({counts.max() / len(values):.0%})"
+
+    @property
+    def summary(self) -> dict[str, str]:
+        ranges = [f"{name} {words}" for name, words, *_ in self.table]
+        lines = {
+            "Model": str(self.model.registration),
+            "Result": f"{self.verdict}. {self.reason}",
+            "Window": self.window.has_gain and listed(ranges),
+            "Caution": self.support,
+            "Check": self.check,
+            "Confirm": self.confirmation,
+        }
+        return {label: text for label, text in lines.items() if text}
+
+    def as_json(self) -> dict[str, Any]:
+        window, registration = self.window, self.model.registration
+        expected = self.expected if window.has_gain and self.expected else self.today
+        confirmation = None
+        if window.has_gain:
+            parts = window.confirmation_parts(self.given_rate)
+            confirmation = {"settings": self.trial_settings, "parts_in_each_arm": parts}
+        return (registration.columns if registration else {}) | {
+            "figure": self.goal.title,
+            "gain": window.has_gain,
+            "status": window.status,
+            "ranges": window.ranges,
+            "expected": expected.value,
+            "interval": expected.interval,
+            "current": self.today.value,
+            "test": window.check and asdict(window.check),
+            "confirmation": confirmation,
+            "summary": self.summary,
+        }
