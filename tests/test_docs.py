@@ -18,6 +18,8 @@ GUIDES = [
     "production",
     "cycle",
     "thresholds",
+    "limits",
+    "improving",
     "configuration",
     "reference",
     "extending",
@@ -34,7 +36,12 @@ def blocks(page, language):
 def checkout(tmp_path_factory, empty_store):
     """Stands in for a clone in which the README's first command has run."""
     folder = tmp_path_factory.mktemp("checkout")
-    for workspace in (folder, folder / "assay-workspace", folder / "cell-workspace"):
+    for workspace in (
+        folder,
+        folder / "assay-workspace",
+        folder / "cell-workspace",
+        folder / "limits-workspace",
+    ):
         new_workspace(workspace, empty_store)
         (workspace / "conf" / "local").mkdir()
         (workspace / "conf" / "local" / "parameters.yml").write_text(yaml.dump(nested(FAST)))

@@ -10,7 +10,7 @@ from assay.model.model import Model
 from assay.model.track_record import TrackRecord
 from assay.statistics.bootstrap import Estimate
 from assay.tables.splitting.subsets import Subset
-from assay.text.wording import counted, figure, percent
+from assay.text.wording import counted, exact_percent, figure, percent
 from assay.thresholds.choice import OperatingPoint
 
 MOVED = "The process may have moved: retrain on recent rows"
@@ -43,7 +43,7 @@ def ranges_hold(model: Model, holdout: HoldoutResult, *, is_timed: bool) -> Iter
     if model.intervals is None or (is_timed and model.refits_all):
         return
     tested, aim = holdout.plant["interval_coverage"], model.intervals.coverage
-    message = f"{tested.value:.0%} of the test rows lie within their {percent(aim)} interval."
+    message = f"{tested.value:.0%} of the test rows lie within their {exact_percent(aim)} interval."
     if not (passed := 1 - tested.high <= min(MOST_MISSES * (1 - aim), 1 - aim + MOST_SHORTFALL)):
         message += f" Check their labels. {MOVED}{', or add --refit-all' if is_timed else ''}."
     yield Check("Ranges hold", passed, message)
@@ -98,20 +98,16 @@ def _pays(point: OperatingPoint, holdout: HoldoutResult, unit: str) -> Check:
 
 def _promise_holds(point: OperatingPoint, promise: Limit, tested: Estimate) -> Check:
     (goal,) = point.policy.figures
+    promised, remedy = f"promised with {exact_percent(point.confidence)} confidence", "promise less"
     if point.policy.kind == "capacity":
         words, remedy = f"a capacity of {goal:.1%}", "allow more reviews"
         found = f"send {tested.value:.1%} to review"
     elif point.policy.kind == "escapes":
-        words = (
-            f"at most {percent(goal)} of escapes, promised with {point.confidence:.0%} confidence"
-        )
-        found, remedy = (
-            f"have {tested.value:.2%} of defects among those that skip review",
-            "promise less",
-        )
+        words = f"escapes of at most {exact_percent(goal)}, {promised}"
+        found = f"have {percent(tested.value)} of defects among those that skip review"
     else:
-        words = f"a {promise.figure} of {goal:.4g}, promised with {point.confidence:.0%} confidence"
-        found, remedy = f"allow at most {figure(tested.high)}", "promise less"
+        words = f"a {promise.figure} of {goal:.4g}, {promised}"
+        found = f"allow at most {figure(tested.high)}"
     if promise.is_contradicted_by(tested):
         message = f"The test rows {found}, which contradicts {words}. {MOVED}, or {remedy}."
         return Check("Promise holds", False, message)

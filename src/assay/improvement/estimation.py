@@ -24,7 +24,7 @@ from assay.statistics.predictions import Predictions
 from assay.tables.correlations import correlations
 from assay.tasks import Binary
 
-SIMULATED_ROWS = 8000
+SIMULATED_ROWS = 5000
 FOLDS = 4
 PROPENSITY = CandidateSpec(
     "propensity",

@@ -44,7 +44,9 @@ def goal_of(model: Model, aim: str | None) -> Goal:
     task, schema = model.task, model.schema
     if task.has_threshold and aim is None:
         defects = Quantity(task.defects, lambda predictions: predictions.risk, is_share=True)
-        return Goal(f'share "{schema.defect}"', f'fewer "{schema.defect}"', defects, defects)
+        if schema.limits:
+            return Goal("share outside the limits", "fewer outside the limits", defects, defects)
+        return Goal(f'share of "{schema.defect}"', f'fewer "{schema.defect}"', defects, defects)
     if task.has_intervals:
         return _of_a_measurement(model, aim)
     if task.has_threshold:
@@ -60,7 +62,7 @@ def goal_of(model: Model, aim: str | None) -> Goal:
         is_share=True,
     )
     label = task.labels[good]
-    return Goal(f'share not "{label}"', f'more "{label}"', faults, faults)
+    return Goal(f'share that is not "{label}"', f'more "{label}"', faults, faults)
 
 
 def _of_a_measurement(model: Model, aim: str | None) -> Goal:

@@ -18,7 +18,7 @@ from assay.tables.sampling import thinned
 from assay.tables.splitting.subsets import Subset
 
 # Settings count as tried if their third nearest row is no further than it is for nearly all rows.
-NEIGHBOUR, USUAL_SHARE, MIN_REACH = 3, 0.95, 0.15
+NEIGHBOUR, USUAL_SHARE, MIN_REACH = 3, 0.98, 0.15
 SUPPORT_ROWS = 4000
 OTHER_LEVEL = 100  # standard deviations away
 

@@ -16,7 +16,7 @@ from assay.improvement.process import Process
 from assay.learning.families.boosting import lightgbm_basics
 from assay.tasks import Regression
 
-DESIGN_ROWS, JITTER = 12_000, 0.2
+DESIGN_ROWS, JITTER = 10_000, 0.2
 ROUNDS = 80
 SURFACE = {
     **lightgbm_basics(Regression([])),
@@ -30,15 +30,21 @@ STARTS, START_WIDTH, SWEEPS = 3, 0.4, 4
 WIDTH_POWER = 0.125
 # From that are taken so many standard errors of its own rows, since it has to show its gain, and
 # this multiple of the share of it in which no part has run.
-STANDARD_ERRORS, UNTRIED_PENALTY = 1.0, 2.0
+STANDARD_ERRORS, UNTRIED_PENALTY = 1.0, 1.0
 
 
 class Profile(NamedTuple):
     """For each cell of one factor, while the others stay within their ranges."""
 
-    gains: np.ndarray  # none counts where no part has run
-    untried: np.ndarray
+    gains: np.ndarray  # where parts have run, or NaN if they have nowhere
+    untried: np.ndarray  # the share of the settings near which none has
     rows: np.ndarray
+
+    @property
+    def sure_gains(self) -> np.ndarray:
+        """None counts where no part has run."""
+        gains = np.nan_to_num(self.gains)
+        return np.minimum(gains, gains * (1 - self.untried))
 
 
 class Candidate(NamedTuple):
@@ -79,16 +85,16 @@ class Surface:
         ]
         settings = np.tile(np.column_stack(others), (len(factor), 1))
         settings[:, place] = np.repeat(factor.centres, POINTS)
-        gains, were_tried = self.gains(settings), process.were_tried(settings)
-        gains = np.where(were_tried, gains, gains.clip(max=0))
+        were_tried = process.were_tried(settings).reshape(-1, POINTS)
+        gains = np.ma.array(self.gains(settings).reshape(-1, POINTS), mask=~were_tried)
 
         cells = factor.cells(process.x)
         counted = cells >= 0
         for each, chosen in zip(process.factors, box, strict=True):
             counted &= each is factor or each.holds(chosen, process.x)
         return Profile(
-            gains=gains.reshape(-1, POINTS).mean(axis=1),
-            untried=1 - were_tried.reshape(-1, POINTS).mean(axis=1),
+            gains=gains.mean(axis=1).filled(np.nan),
+            untried=1 - were_tried.mean(axis=1),
             rows=np.bincount(cells[counted], minlength=len(factor)),
         )
 
@@ -153,7 +159,7 @@ def _with_best_range(surface: Surface, box: Box, place: int) -> Candidate:
     choices = _choices(factors[place], profile)
     weights = choices * factors[place].widths
     widths, rows = weights.sum(axis=1), choices @ profile.rows
-    gains, untried = weights @ profile.gains / widths, weights @ profile.untried / widths
+    gains, untried = weights @ profile.sure_gains / widths, weights @ profile.untried / widths
     own_widths = [each.widths[chosen].sum() for each, chosen in zip(factors, box, strict=True)]
     volumes = widths * np.prod(own_widths) / own_widths[place]
     merits = gains * volumes**WIDTH_POWER - UNTRIED_PENALTY * untried * np.abs(gains)
@@ -167,6 +173,6 @@ def _choices(factor: Factor, profile: Profile) -> np.ndarray:
     """Every run of neighbouring cells, or the best level, the two best, and so on."""
     cells = np.arange(len(factor))
     if factor.column.levels:
-        return np.argsort(np.argsort(-profile.gains)) <= cells[:, None]
+        return np.argsort(np.argsort(-profile.sure_gains)) <= cells[:, None]
     first, last = np.triu_indices(len(factor))
     return (first[:, None] <= cells) & (cells <= last[:, None])

@@ -1,24 +1,22 @@
 """A process window: its ranges, what it is expected to give, and its check on the test rows."""
 
-import math
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
-from scipy.special import ndtri
 
 from assay.improvement.estimation import Evidence, Mean
 from assay.improvement.factors import MIN_ROWS, Box, inside
 from assay.improvement.process import Process
 from assay.improvement.search import Profile, Surface, whole_box
-from assay.statistics.bootstrap import UPPER_TAIL, Estimate
+from assay.statistics.bootstrap import Estimate
+from assay.statistics.sample_sizes import parts_for_two_means, parts_for_two_rates
 from assay.tables.splitting.subsets import Subset
 from assay.thresholds.table import at_defect_rate
 
 MIN_TEST_ROWS = 10
 MIN_GAIN = 0.02  # standard deviations of the parts' losses, below which nobody would act
 MUCH_UNSUPPORTED = 0.4
-POWER = 0.8
 
 Status = Literal["gain", "no effect", "within chance", "confounded", "too few rows", "contradicted"]
 
@@ -69,18 +67,14 @@ class Window:
         return {each.column.name: each.range_of(chosen) for each, chosen in pairs if self.has_gain}
 
     def confirmation_parts(self, defect_rate: float | None) -> int:
-        """In each of two arms, for a test at 5% to show the expected gain four times in five."""
+        """In each of two arms."""
         assert self.loss and self.evidence
-        today, expected = self.loss.today.value, self.loss.expected.value
         if self.process.goal.loss.is_share:
-            today, expected = at_defect_rate(np.array([today, expected]), today, defect_rate)
-            effect = 2 * (math.asin(today**0.5) - math.asin(expected**0.5))  # Cohen's h
-        else:
-            losses = self.process.losses
-            variance = (losses.var() + losses[self.evidence.is_inside].var()) / 2
-            effect = self.loss.gain / math.sqrt(variance)  # Cohen's d
-        # One more allows for Student's t, and few parts would show nothing about the rest.
-        return max(math.ceil(2 * ((ndtri(UPPER_TAIL) + ndtri(POWER)) / effect) ** 2) + 1, 10)
+            rates = np.array([self.loss.today.value, self.loss.expected.value])
+            return parts_for_two_rates(*at_defect_rate(rates, rates[0], defect_rate))
+        losses = self.process.losses
+        variance = (losses.var() + losses[self.evidence.is_inside].var()) / 2
+        return parts_for_two_means(self.loss.gain, variance)
 
 
 def estimate_window(surface: Surface, box: Box) -> Window:

@@ -28,7 +28,7 @@ _PROJECT_FILES = {
     ),
     ".telemetry": "consent: false\n",
     ".gitignore": (
-        "/conf/local/\n/data/\n/mlflow/\n/monitoring/\n.viz/\n.assay.lock\n__pycache__/\n"
+        "/conf/local/\n/data/\n/mlflow/\n/monitoring/\n/window/\n.viz/\n.assay.lock\n__pycache__/\n"
     ),
 }
 _SETTINGS_HEADER = "# Assay's defaults. To change one, uncomment it and its section.\n\n"

@@ -15,7 +15,16 @@ from assay.report.succession import Succession
 from assay.statistics import slices
 from assay.statistics.periods import error_by_period
 from assay.tables.typing.features import drivers
-from assay.text.wording import counted, figure, listed, metric_title, percent, plural, span
+from assay.text.wording import (
+    counted,
+    exact_percent,
+    figure,
+    listed,
+    metric_title,
+    percent,
+    plural,
+    span,
+)
 from assay.thresholds.policy import DEFAULT_POLICY, PROMISES
 
 WHY_THIS_THRESHOLD = {
@@ -96,13 +105,15 @@ class ReportContext:
         if point is None or point.shortfall or point.policy.kind not in PROMISES:
             return None
         (goal,) = point.policy.figures
-        claim = CLAIMS[point.policy.kind].format(share=percent(goal), defect=self.schema.defect)
-        rate = f" at a defect rate of {percent(point.given_rate)}" if point.given_rate else ""
+        claim = CLAIMS[point.policy.kind].format(
+            share=exact_percent(goal), defect=self.schema.defect
+        )
+        rate = f" at a defect rate of {exact_percent(point.given_rate)}" if point.given_rate else ""
         return (
             f"About {percent(1 - test['review_share'])} of {plural(self.unit)} skip review (on the "
-            f"test rows), and with {percent(point.confidence)} confidence {claim}{rate}, provided "
-            "that the process and its measurements stay as they were, that the recorded results "
-            f"are right, and that every {self.unit} marked for review gets one."
+            f"test rows), and with {exact_percent(point.confidence)} confidence {claim}{rate}, "
+            "provided that the process and its measurements stay as they were, that the recorded "
+            f"results are right, and that every {self.unit} marked for review gets one."
         )
 
     @property

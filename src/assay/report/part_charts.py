@@ -11,9 +11,9 @@ JITTER = 0.28  # of the distance between two levels
 DEFECT_SHARE = 0.2  # of the dots, so that rare defects are not lost
 
 
-def part_dots(x: np.ndarray, y: np.ndarray, is_bad: np.ndarray, defect: str = "") -> list[Trace]:
-    good = dots(x[~is_bad], y[~is_bad], "others", colour=INK, size=3, opacity=0.3)
-    bad = dots(x[is_bad], y[is_bad], short_label(defect), colour=RED, size=5, opacity=0.8)
+def part_dots(x: np.ndarray, y: np.ndarray, is_bad: np.ndarray) -> list[Trace]:
+    good = dots(x[~is_bad], y[~is_bad], colour=INK, size=3, opacity=0.3)
+    bad = dots(x[is_bad], y[is_bad], colour=RED, size=4, opacity=0.85)
     return [trace | {"hoverinfo": "skip"} for trace in (good, bad) if trace["x"]]
 
 

@@ -28,32 +28,30 @@ MOSTLY_UNTRIED = 0.5
 HALF_A_LEVEL = 0.42
 
 
+Range = tuple[Factor, np.ndarray]  # with its chosen cells
+
+
 def draw_window(window: Window) -> dict[str, Figure]:
-    process = window.process
-    is_share = process.goal.loss.is_share
-    is_bad = process.losses == 1 if is_share else np.zeros(len(process.x), bool)
-    rows = enriched_sample(is_bad, DOTS, least_share=DEFECT_SHARE)
+    factors = window.process.factors
     # The narrowest ranges say the most.
-    ranges = list(zip(process.factors, window.box, strict=True))
+    ranges = list(zip(factors, window.box, strict=True))
     ranges.sort(key=lambda pair: pair[0].widths[pair[1]].sum())
-    figures = {
-        f"parts_{number}": _parts(window, pair, rows, is_bad[rows])
-        for number, pair in enumerate(islice(combinations(ranges, 2), MAX_PAIRS))
-    }
-    if len(ranges) == 1:
-        figures["parts_0"] = _parts(window, (ranges[0],), rows, is_bad[rows])
-    each = zip(process.factors, window.box, window.profiles, strict=True)
+    views = islice(combinations(ranges, min(len(ranges), 2)), MAX_PAIRS)
+    figures = {f"parts_{number}": _parts(window, own) for number, own in enumerate(views)}
+    each = zip(factors, window.box, window.profiles, strict=True)
     return figures | {f"effect_{number}": _effect(window, *own) for number, own in enumerate(each)}
 
 
-def _parts(
-    window: Window,
-    ranges: tuple[tuple[Factor, np.ndarray], ...],
-    rows: np.ndarray,
-    is_bad: np.ndarray,
-) -> Figure:
-    """Over two settings, or over one and the prediction."""
+def _parts(window: Window, ranges: tuple[Range, ...]) -> Figure:
+    """The rows that are inside on all other settings, over two, or over one and the outcome."""
     process, shown = window.process, window.process.goal.shown
+    is_kept = np.ones(len(process.x), bool)
+    for factor, chosen in zip(process.factors, window.box, strict=True):
+        if window.has_gain and not any(factor is own for own, _ in ranges):
+            is_kept &= factor.holds(chosen, process.x)
+    is_bad = (process.losses == 1) & shown.is_share
+    rows = np.flatnonzero(is_kept)[enriched_sample(is_bad[is_kept], DOTS, DEFECT_SHARE)]
+
     places, axes = [], []
     for factor, _ in ranges:
         own, axis = along(factor.column, process.x[rows, factor.position], factor.lows)
@@ -64,7 +62,9 @@ def _parts(
         places.append(shown.expected(process.held_out)[rows] if shown.is_share else measured)
         axes.append({"title": "score" if shown.is_share else _target(window)})
     traces = (
-        part_dots(places[0], places[1], is_bad) if shown.is_share else [_coloured(places, measured)]
+        part_dots(places[0], places[1], is_bad[rows])
+        if shown.is_share
+        else [_coloured(places, measured)]
     )
     shapes = _frames([_stretches(*each) for each in ranges]) if window.has_gain else []
     return chart(traces, axes[0], axes[1], height=320, shapes=shapes)

@@ -146,7 +146,7 @@ class WindowText:
             self.process.factors, window.box, window.profiles, strict=True
         ):
             if factor.column.levels:
-                code = factor.lows[chosen][profile.gains[chosen].argmax()]
+                code = factor.lows[chosen][profile.sure_gains[chosen].argmax()]
                 settings[factor.column.name] = factor.column.show(code)
             else:
                 ends = np.union1d(factor.lows[chosen], factor.highs[chosen])

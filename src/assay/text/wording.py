@@ -60,5 +60,12 @@ def as_flags(flag: str, values: Iterable[str]) -> str:
 
 
 def percent(share: float) -> str:
-    """With three digits at most, so that a small share keeps them."""
-    return f"{100 * share:.3g}%" if not 0 < share < 1e-5 else "under 0.001%"
+    """Three digits, and two of a small share."""
+    if 0 < share < 1e-5:
+        return "under 0.001%"
+    return f"{100 * share:.{3 if share >= 0.01 else 2}g}%"
+
+
+def exact_percent(share: float) -> str:
+    """For a figure that the user gave."""
+    return f"{100 * share:.10g}%"

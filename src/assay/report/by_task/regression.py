@@ -17,7 +17,7 @@ from assay.report.drawing import (
     short_label,
 )
 from assay.report.headline import Card, Headline, compare_alternatives, per_thousand
-from assay.text.wording import figure, percent, plural, span
+from assay.text.wording import exact_percent, figure, plural, span
 
 MAX_DOTS = 1500
 COVERAGE_BANDS = 5
@@ -61,7 +61,7 @@ def headline(result: EvaluationResult) -> Headline:
         ],
         counts=(
             f"typically off by {figure(test['mae'])}; {covered:.0%} lie within their "
-            f"{percent(promised)} interval"
+            f"{exact_percent(promised)} interval"
         ),
         alternatives=compare_alternatives(
             result,
