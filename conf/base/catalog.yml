@@ -236,6 +236,8 @@ given_evaluation_settings: {<<: *in_memory, metadata: *evaluation}
 evaluation_settings: {<<: *in_memory, metadata: *evaluation}
 error_spread: {<<: *in_memory, metadata: *evaluation}
 uncertainty: {<<: *in_memory, metadata: *evaluation}
+fold_uncertainty: {<<: *in_memory, metadata: *evaluation}
+limits_refit_log: {<<: *in_memory, metadata: *evaluation}
 limits_log: {<<: *in_memory, metadata: *evaluation}
 rules: {<<: *in_memory, metadata: *evaluation}
 assembled_model: {<<: *in_memory, metadata: *evaluation}

@@ -193,7 +193,7 @@ def monitor(
 
 
 def window(
-    adjust: Names,
+    adjust: Names | Mapping[str, Any],
     out: Folder = None,
     *,
     aim: str | float | None = None,
@@ -336,8 +336,16 @@ def _model(model: str | int | Path) -> str:
 def _texts(given: Names | Mapping[str, Any]) -> list[str]:
     """As they would be typed after a flag."""
     if isinstance(given, Mapping):
-        return [f"{column}={value}" for column, value in given.items()]
+        return [_as_typed(column, value) for column, value in given.items()]
     return [given] if isinstance(given, str) else list(given)
+
+
+def _as_typed(column: str, value: Any) -> str:
+    """Two numbers are a range, of which None leaves an end open. Several texts are levels."""
+    if isinstance(value, list | tuple):
+        sign = "," if all(isinstance(each, str) for each in value) else ":"
+        value = sign.join("" if each is None else str(each) for each in value)
+    return column if value is None else f"{column}={value}"
 
 
 def _other_tables(join: Tables, curves: "Table | None", home: Workspace) -> Tree:

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 import assay
+from benchmarks.tunable import Plant
 from tests.helpers import FAST, inspections, output
 
 sync_api = pytest.importorskip("playwright.sync_api")
@@ -31,6 +32,12 @@ def page(browser):
     assert not trouble
 
 
+def assert_all_drawn(page):
+    assert (
+        page.locator("[data-figure]").count() == page.locator("[data-figure]:has(svg)").count() > 1
+    )
+
+
 @pytest.mark.parametrize("classes", [2, *(pytest.param(n, marks=pytest.mark.slow) for n in (4, 0))])
 def test_the_pages_draw_offline_and_users_text_stays_text(page, workspace, classes):
     table = inspections(classes=classes).rename(
@@ -43,11 +50,7 @@ def test_the_pages_draw_offline_and_users_text_stays_text(page, workspace, class
         (workspace / "monitoring" / "monitor.html", "drift"),
     ]:
         page.goto(path.as_uri())
-        assert (
-            page.locator("[data-figure]").count()
-            == page.locator("[data-figure]:has(svg)").count()
-            > 1
-        )
+        assert_all_drawn(page)
         shown = page.locator(f"[data-figure={chart}] .ytick").all_text_contents()
         assert {HOSTILE, "<b>line</b>"} <= set(shown)
     assert HOSTILE not in output(workspace, "model_card.md").read_text()
@@ -66,3 +69,31 @@ def test_the_slider_shows_the_threshold_table(page, copy):
         expected |= {"workload": 1000 * row["review_share"], "cost": 1000 * row["cost"]}
         shown = {name: float(page.inner_text(f"#at-{name}").replace(",", "")) for name in expected}
         assert shown == pytest.approx(expected, abs=0.051)
+
+
+def test_limits_rules_and_the_window_draw_in_their_pages(page, workspace):
+    plant = Plant("curved", 1)
+    table = plant.draw(1500, measured=True).rename(columns={"heat": HOSTILE})
+    result = assay.train(
+        table, "result", spec=(None, plant.limit), params=FAST, workspace=workspace
+    )
+    page.goto(result.report.as_uri())
+    assert_all_drawn(page)
+    assert page.locator("[data-figure=distribution] .shapelayer path").count() == 1
+    assert "Ppk is" in page.inner_text("header")
+    assert HOSTILE in page.inner_text("#rules")
+    points = pd.read_csv(output(workspace, "threshold_table.csv"))
+    assert page.inner_text("#at-tp") == str(points.loc[points["chosen"], "tp"].item())
+
+    found = assay.window([HOSTILE, "speed"], workspace=workspace)
+    page.goto((workspace / "window" / "window.html").as_uri())
+    assert_all_drawn(page)
+    frame = page.eval_on_selector("[data-figure=parts_0]", "chart => chart.layout.shapes[0]")
+    drawn = [[frame["x0"], frame["x1"]], [frame["y0"], frame["y1"]]]
+    assert sorted(drawn) == sorted(found["ranges"].values())
+    assert f"Make {found['confirmation']['parts_in_each_arm']} parts" in page.inner_text("#confirm")
+
+    assert not assay.window("ambient", workspace=workspace)["gain"]
+    page.reload()
+    assert_all_drawn(page)
+    assert "No gain shown" in page.inner_text(".verdict")

@@ -156,6 +156,14 @@ def test_a_version_without_its_last_file_still_has_its_settings(plant):
     assert_as_released(scored(plant, workspace=plant / "workspace"), plant)
 
 
+@pytest.mark.parametrize("task", ["regression"])
+def test_a_released_regression_gives_a_window(plant):
+    workspace = plant / "workspace"
+    adjust = [each.name for each in assay.load(workspace=workspace).drivers][:2]
+    found = assay.window(adjust, aim="min", workspace=workspace)
+    assert found["expected"] < found["current"]
+
+
 @pytest.mark.parametrize("task", TASKS[1:])
 def test_a_threshold_is_refused_for_other_tasks(plant, task):
     with pytest.raises(assay.AssayError, match=f"A {task} model has no threshold"):

@@ -9,8 +9,8 @@ from assay.thresholds.policy import Policy
 from assay.thresholds.table import ValidationScores
 
 
-def validation(rows=4000):
-    random = np.random.default_rng(0)
+def validation(rows=4000, seed=0):
+    random = np.random.default_rng(seed)
     score = random.beta(0.3, 2, rows)
     return ValidationScores(
         (random.random(rows) < score) * 1.0, score, random.random(rows) < 0.01, np.arange(rows)
@@ -60,3 +60,34 @@ def test_defects_from_one_batch_promise_less():
 def test_bad_policies_are_refused(text):
     with pytest.raises(AssayError, match="no threshold policy"):
         Policy.parse(text)
+
+
+def test_an_escapes_promise_holds_as_often_as_its_confidence_says():
+    fresh, held = validation(200_000), 0
+    for seed in range(40):
+        point, _ = choose("escapes:0.02", validation(1500, seed + 1))
+        held += fresh.y[fresh.score < point.threshold].mean() <= 0.02
+    assert held >= 36
+
+
+def test_unfamiliar_defects_are_reviewed_and_so_do_not_escape():
+    rows = validation()
+    marked = replace(rows, unfamiliar=(rows.y == 1) & (np.arange(4000) % 2 == 0))
+    assert choose("escapes:0.02", marked)[0].threshold > choose("escapes:0.02")[0].threshold
+
+
+def test_too_few_rows_promise_no_escapes_and_say_how_many_it_takes():
+    assert "at least 2,995 parts" in choose("escapes:0.001", validation(500))[0].shortfall
+
+
+@pytest.mark.parametrize("goal", [0.12, 0.3])
+def test_a_loose_promise_lets_no_likely_defect_skip(goal):
+    assert choose(f"escapes:{goal}")[0].threshold < 0.51
+
+
+def test_lots_without_a_defect_count_once_each():
+    flawless = replace(validation(1200), y=np.zeros(1200), is_extrapolated=True)
+    assert choose("escapes:0.01", flawless)[0].shortfall is None
+    in_lots = replace(flawless, units=np.arange(1200) // 60)
+    assert "one lot or period" in choose("escapes:0.01", in_lots)[0].shortfall
+    assert "rests on 0 defects" in choose("escapes:0.01", flawless, 0.05)[0].shortfall

@@ -14,11 +14,11 @@ from assay.statistics.bootstrap import clustered_proportion
 from assay.storage import stored
 from assay.tables.sampling import enriched_sample
 from assay.tables.splitting.subsets import Subset
-from assay.tables.splitting.units import effective_rows, intraclass_correlation
+from assay.tables.splitting.units import independent_share
 from assay.tables.typing.features import Driver
 from assay.tables.typing.schema import Schema
 from assay.tasks.specified import nearest_margin
-from assay.text.wording import short_figure
+from assay.text.wording import decimals_for
 
 MAX_RULES, MAX_OUTCOMES, MAX_COLUMNS = 6, 6, 16
 MAX_ROWS = 12_000
@@ -61,10 +61,10 @@ def outcomes_of(schema: Schema, y: np.ndarray) -> list[Outcome]:
         by_size = np.argsort(-np.bincount(y.astype(int)), kind="stable")
         faults = by_size[1 : 1 + MAX_OUTCOMES].tolist()
         return [Outcome(task.labels[number], Bounds(number, number)) for number in faults]
-    low, high = (float(f"{end:.4g}") for end in np.quantile(y, [TAIL, 1 - TAIL]))
+    low, high = np.quantile(y, [TAIL, 1 - TAIL]).round(decimals_for(y.std() / 10)).tolist()
     return [
-        Outcome(f"under {short_figure(low)}", Bounds(low=low), is_outside=True),
-        Outcome(f"over {short_figure(high)}", Bounds(high=high), is_outside=True),
+        Outcome(f"under {low:,.10g}", Bounds(low=low), is_outside=True),
+        Outcome(f"over {high:,.10g}", Bounds(high=high), is_outside=True),
     ]
 
 
@@ -78,7 +78,7 @@ def find_causes(train: Subset, leading: list[Driver]) -> list[Cause]:
         hits = outcome(table.y)
         rows = enriched_sample(hits, MAX_ROWS, least_share=TAIL)
         units, hits = train.units[rows], hits[rows]
-        worth = effective_rows(units, intraclass_correlation(hits.astype(float), units)) / len(rows)
+        worth = independent_share(hits, units)
         search = RuleSearch(table.x[rows], hits, features, terms, worth)
         causes += [
             Cause(outcome, rule) for rule in islice(search.rules(), MAX_RULES // len(outcomes))

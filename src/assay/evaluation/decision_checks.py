@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from assay.evaluation.checks import Check
 from assay.evaluation.few_defects import MIN_TEST_DEFECTS, holds_near_the_limits
 from assay.evaluation.holdout import HoldoutResult
@@ -17,6 +19,8 @@ MOVED = "The process may have moved: retrain on recent rows"
 # Later rows may miss their range more often than was aimed at, but not this many times as often,
 # nor by this share of all rows.
 MOST_MISSES, MOST_SHORTFALL = 2.5, 0.15
+FEW_UNITS = 20
+NOTABLE_SHORTFALL = 0.05
 
 
 def at_the_threshold(
@@ -26,9 +30,10 @@ def at_the_threshold(
         return
     defects = holdout.metrics["tp"] + holdout.metrics["fn"]
     has_too_few = model.limit_risk is not None and defects < MIN_TEST_DEFECTS
-    yield (
-        holds_near_the_limits(model, test, holdout) if has_too_few else _beats_random_flags(holdout)
-    )
+    if has_too_few:
+        yield holds_near_the_limits(model, test, holdout)
+    else:
+        yield _beats_random_flags(holdout, test)
     if point.shortfall:
         yield Check("Threshold policy", False, point.shortfall)
     elif point.policy.kind == "cost":
@@ -46,10 +51,13 @@ def ranges_hold(model: Model, holdout: HoldoutResult, *, is_timed: bool) -> Iter
     message = f"{tested.value:.0%} of the test rows lie within their {exact_percent(aim)} interval."
     if not (passed := 1 - tested.high <= min(MOST_MISSES * (1 - aim), 1 - aim + MOST_SHORTFALL)):
         message += f" Check their labels. {MOVED}{', or add --refit-all' if is_timed else ''}."
+    elif tested.value < aim - NOTABLE_SHORTFALL:
+        yield Check("Ranges in doubt", True, f"{message} Watch them with `assay monitor`.")
+        return
     yield Check("Ranges hold", passed, message)
 
 
-def _beats_random_flags(holdout: HoldoutResult) -> Check:
+def _beats_random_flags(holdout: HoldoutResult, rows: Subset) -> Check:
     test = holdout.metrics
     passed = holdout.plant["informedness"].low > 0
     message = (
@@ -59,8 +67,12 @@ def _beats_random_flags(holdout: HoldoutResult) -> Check:
     if passed:
         message += ", which is more than chance."
     else:
+        units = len(np.unique(rows.units))
+        in_few = (
+            f" in only {units} lots or periods" if units < min(FEW_UNITS, len(rows.units)) else ""
+        )
         message += (
-            ", which flagging at random could do too. Choose another threshold with "
+            f", which flagging at random could do too{in_few}. Choose another threshold with "
             "`assay threshold`, or test on more defects."
         )
     return Check("Beats flagging at random", passed, message)
@@ -113,5 +125,6 @@ def _promise_holds(point: OperatingPoint, promise: Limit, tested: Estimate) -> C
         return Check("Promise holds", False, message)
     message = f"The test rows agree with {words} while the process stays as it is."
     if not promise.admits(tested.value):
-        message = f"The test rows give {tested}, which does not disprove {words}."
+        message = f"The test rows give {tested}, which misses but does not disprove {words}."
+        return Check("Promise in doubt", True, message)
     return Check("Promise holds", True, message)

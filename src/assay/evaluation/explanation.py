@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from assay.compute.threads import on_all_cores
+from assay.learning.limit_risk import RiskScorer
 from assay.learning.predictor import Predictor
 from assay.learning.training_data import TrainingData
 from assay.statistics import importance, responses
@@ -40,7 +41,9 @@ class Explanation:
         return [by_name[name] for name in self.importance["column"]]
 
 
-def explain(data: TrainingData, predictor: Predictor, drivers: list[Driver]) -> Explanation:
+def explain(
+    data: TrainingData, predictor: Predictor | RiskScorer, drivers: list[Driver]
+) -> Explanation:
     """`predictor` still has its fold models."""
     table = _importance(data, predictor, drivers)
     singles = {each.name: (each.column, each.indices[0]) for each in drivers if each.column}
@@ -57,7 +60,9 @@ def explain(data: TrainingData, predictor: Predictor, drivers: list[Driver]) -> 
     return Explanation(table, curves, _maps(data, score, leading, sample))
 
 
-def _importance(data: TrainingData, predictor: Predictor, drivers: list[Driver]) -> pd.DataFrame:
+def _importance(
+    data: TrainingData, predictor: Predictor | RiskScorer, drivers: list[Driver]
+) -> pd.DataFrame:
     def held_out(kinds: np.ndarray, rows: int) -> list[HeldOut]:
         samples = []
         for number, fold in list(enumerate(data.folds))[-FOLDS:]:

@@ -22,6 +22,7 @@ from assay.learning.training_data import TrainingData
 from assay.statistics.bootstrap import UPPER_TAIL, Estimate, proportion
 from assay.statistics.predictions import Predictions
 from assay.tables.correlations import correlations
+from assay.tables.splitting.units import folds_by_unit
 from assay.tasks import Binary
 
 SIMULATED_ROWS = 5000
@@ -110,35 +111,40 @@ class Evidence:
         )
 
     def expected(self, quantity: Quantity) -> Estimate:
-        """The interval holds too if the window changes nothing where it is unsupported."""
-        process, rows = self.process, self.is_inside
-        observed = quantity.observed(process.rows.table.y)
-        held_out, units = quantity.expected(process.held_out), process.rows.units
-        errors = Mean.of((observed - held_out)[rows], units[rows], self.weights)
+        """The model's mean inside the window, plus its weighted mean error on the rows there."""
+        held_out, evenly = quantity.expected(self.process.held_out), quantity.expected(self.evenly)
+        correction, error_reach = self._correction(quantity)
+        expected = evenly.mean() + correction
+        # The interval also holds if the window changes nothing where it is unsupported, and if the
+        # settings lie inside it as they have so far.
+        cautious = np.where(self.is_unsupported, held_out[self.sample], evenly).mean() + correction
+        as_run = quantity.expected(self.as_run).mean() + correction
+        # Other parts would have other values in the other columns.
+        of_parts = Mean.of(evenly, self.process.rows.units[self.sample]).estimate(is_share=False)
+        below, above = np.hypot(error_reach, of_parts.high - of_parts.value)
+        low, high = min(expected, cautious, as_run) - below, max(expected, cautious, as_run) + above
+        if quantity.is_share:
+            expected, low, high = np.clip([expected, low, max(high, above)], 0, 1)
+        return Estimate(float(expected), float(low), float(high))
+
+    def _correction(self, quantity: Quantity) -> tuple[float, np.ndarray]:
+        """The mean error inside, and how far its interval reaches down and up."""
+        rows, process = self.is_inside, self.process
+        observed, units = quantity.observed(process.rows.table.y)[rows], process.rows.units[rows]
+        errors = Mean.of(observed - quantity.expected(process.held_out)[rows], units, self.weights)
         if quantity.is_share:
             # Few defects are no reason to be sure, so a share takes the binomial interval.
-            seen = Mean.of(observed[rows], units[rows], self.weights)._replace(rows=errors.rows)
+            share = np.average(observed, weights=self.weights)
+            ends = proportion(share * errors.rows, errors.rows, SEARCHED_TAIL)
         else:
-            seen = errors
-        own = seen.estimate(is_share=quantity.is_share, tail=SEARCHED_TAIL)
-
-        evenly = quantity.expected(self.evenly)
-        cautiously = np.where(self.is_unsupported, held_out[self.sample], evenly)
-        ways = (evenly, cautiously, quantity.expected(self.as_run))
-        means = np.mean(ways, axis=1) + errors.value
-        others = Mean.of(evenly, units[self.sample]).estimate(is_share=False)
-        low = means.min() - np.hypot(own.value - own.low, others.value - others.low)
-        high = means.max() + np.hypot(own.high - own.value, others.high - others.value)
-        if quantity.is_share:
-            high = max(high, own.high - own.value)
-            return Estimate(*np.clip([means[0], low, high], 0, 1).tolist())
-        return Estimate(float(means[0]), float(low), float(high))
+            ends = errors.estimate(is_share=False, tail=SEARCHED_TAIL)
+        return errors.value, np.abs(np.array(ends.interval) - ends.value)
 
 
 def _propensity(process: Process, others: np.ndarray, is_inside: np.ndarray) -> np.ndarray:
     """Each row's chance of lying inside, given its other columns, from folds that lack it."""
     features, units = process.model.schema.features, process.rows.units
-    fold = pd.factorize(units)[0] % FOLDS
+    fold = folds_by_unit(units, FOLDS)
     if not len(others) or len(np.unique(fold)) < FOLDS:
         return np.full(len(units), is_inside.mean())
     data = TrainingData(

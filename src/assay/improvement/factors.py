@@ -1,13 +1,16 @@
 """The settings that a user can turn, each cut into cells. A window is a choice of cells."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from assay.errors import AssayError
 from assay.improvement.naming import level_code, refuse_repeats, split_at_the_column
 from assay.parameters.bounds import Bounds
 from assay.tables.typing.schema import Column, Schema
+from assay.text.wording import decimals_for
 
 FLAG = "--adjust"
 MAX_FACTORS = 12
@@ -78,6 +81,10 @@ def inside(factors: list[Factor], box: Box, x: np.ndarray) -> np.ndarray:
     return np.all(held, axis=0)
 
 
+def have_settings(factors: list[Factor], x: np.ndarray) -> np.ndarray:
+    return np.isfinite(x[:, [factor.position for factor in factors]]).all(axis=1)
+
+
 def parse_factors(texts: list[str], schema: Schema, x: np.ndarray) -> list[Factor]:
     """From `COLUMN`, `COLUMN=LOW:HIGH` or `COLUMN=LEVEL,LEVEL`, over the range of these rows."""
     if not 0 < len(texts) <= MAX_FACTORS:
@@ -97,10 +104,9 @@ def _factor(text: str, schema: Schema, x: np.ndarray) -> Factor:
     seen = values = values[values >= 0 if column.levels else np.isfinite(values)]
     bounds = Bounds()
     if given and column.levels:
-        levels = [given] if given in column.levels else given.split(",")
-        values = values[np.isin(values, [level_code(column, level, FLAG) for level in levels])]
+        values = values[np.isin(values, _level_codes(column, given))]
     elif given:
-        bounds = Bounds.parse(given, f"{FLAG} {column.name}")
+        bounds = _bounds(given, column, seen)
         values = values[bounds.margin(values) >= 0]
     if len(values) < MIN_ROWS:
         span = (
@@ -109,8 +115,8 @@ def _factor(text: str, schema: Schema, x: np.ndarray) -> Factor:
             else ""
         )
         raise AssayError(
-            f"Only {len(values)} validation rows have {text}, and a window needs {MIN_ROWS}.{span} "
-            f"{'Widen the bounds' if given else 'Leave it out'}, or collect more rows."
+            f"A window needs {MIN_ROWS} validation rows with {text}, and there are {len(values)}."
+            f"{span} {'Widen the bounds' if given else 'Leave it out'}, or collect more rows."
         )
     steps = np.unique(values)
     if (
@@ -120,6 +126,25 @@ def _factor(text: str, schema: Schema, x: np.ndarray) -> Factor:
     ):
         return Factor(column, position, steps, steps, given)
     return Factor(column, position, edges[:-1], edges[1:], given)
+
+
+def _level_codes(column: Column, text: str) -> list[float]:
+    """The levels are parted by commas, and may hold one themselves."""
+    pieces, codes = text.split(","), []
+    while pieces:
+        joined = pd.Series([",".join(pieces[:count]) for count in range(1, len(pieces) + 1)])
+        longest = np.flatnonzero(column.codes(joined) >= 0).max(initial=0)
+        codes.append(level_code(column, joined[longest].strip(), FLAG))
+        pieces = pieces[longest + 1 :]
+    return codes
+
+
+def _bounds(text: str, column: Column, seen: np.ndarray) -> Bounds:
+    """LOW:HIGH, or setpoints that the column has."""
+    setpoints = pd.to_numeric(pd.Series(re.split("[,:]", text)), errors="coerce")
+    if (setpoints.nunique() == 1 or ":" not in text) and setpoints.isin(seen).all():
+        return Bounds(setpoints.min(), setpoints.max())
+    return Bounds.parse(text, f"{FLAG} {column.name}")
 
 
 def _edges(values: np.ndarray, bounds: Bounds) -> np.ndarray:
@@ -132,7 +157,7 @@ def _edges(values: np.ndarray, bounds: Bounds) -> np.ndarray:
     edges = np.interp(shares, below, points)
     if not (step := np.median(np.diff(edges))):
         return edges[:1]
-    decimals = -int(np.floor(np.log10(step)))
+    decimals = decimals_for(step)
     if np.all(values == values.round()):
         decimals = min(decimals, 0)
-    return np.unique(edges.round(decimals).clip(bounds.low, bounds.high))
+    return np.unique(edges.round(decimals).clip(bounds.low, bounds.high)) + 0.0  # and no -0

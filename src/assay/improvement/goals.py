@@ -10,9 +10,9 @@ from scipy.special import ndtri
 
 from assay.errors import AssayError, suggestion
 from assay.model.model import Model
+from assay.parameters.bounds import Bounds
 from assay.statistics.predictions import Predictions
 from assay.text.names import label_key
-from assay.text.wording import figure, percent
 
 DIRECTIONS = {"min": 1, "max": -1}
 
@@ -23,9 +23,6 @@ class Quantity(NamedTuple):
     observed: Callable[[np.ndarray], np.ndarray]
     expected: Callable[[Predictions], np.ndarray]
     is_share: bool = False
-
-    def show(self, value: float) -> str:
-        return percent(value) if self.is_share else figure(value)
 
 
 @dataclass(frozen=True)
@@ -40,7 +37,7 @@ class Goal:
 MEASUREMENT = Quantity(lambda y: y, lambda predictions: predictions.scores[:, 0])
 
 
-def goal_of(model: Model, aim: str | None) -> Goal:
+def goal_of(model: Model, aim: str | None, y: np.ndarray) -> Goal:
     task, schema = model.task, model.schema
     if task.has_threshold and aim is None:
         defects = Quantity(task.defects, lambda predictions: predictions.risk, is_share=True)
@@ -48,7 +45,7 @@ def goal_of(model: Model, aim: str | None) -> Goal:
             return Goal("share outside the limits", "fewer outside the limits", defects, defects)
         return Goal(f'share of "{schema.defect}"', f'fewer "{schema.defect}"', defects, defects)
     if task.has_intervals:
-        return _of_a_measurement(model, aim)
+        return _of_a_measurement(model, aim, y)
     if task.has_threshold:
         raise AssayError(f'This model\'s window always lowers "{schema.defect}". Leave out --aim.')
     keys = [*map(label_key, task.labels)]
@@ -65,9 +62,15 @@ def goal_of(model: Model, aim: str | None) -> Goal:
     return Goal(f'share that is not "{label}"', f'more "{label}"', faults, faults)
 
 
-def _of_a_measurement(model: Model, aim: str | None) -> Goal:
+def _of_a_measurement(model: Model, aim: str | None, y: np.ndarray) -> Goal:
     name = f'"{model.schema.target.name}"'
+    limits = model.schema.limits or Bounds()
     if sign := DIRECTIONS.get(str(aim).strip().lower()):
+        if math.isfinite(end := limits.low if sign > 0 else limits.high):
+            raise AssayError(
+                f"--aim {aim} would drive {name} towards its limit of {end:.10g}. Give a value, "
+                "or leave it out for fewer parts outside."
+            )
         loss = Quantity(lambda y: sign * y, lambda predictions: sign * predictions.scores[:, 0])
         return Goal(
             f"mean {name}", f"a {'lower' if sign > 0 else 'higher'} {name}", MEASUREMENT, loss
@@ -80,6 +83,12 @@ def _of_a_measurement(model: Model, aim: str | None) -> Goal:
         raise AssayError(
             f"Say which way {name} should go with --aim (window.aim): min, max, or a value such "
             "as 12.5. To lower the share outside its limits instead, train with --spec."
+        )
+    if not (y.min() <= value <= y.max() and limits.low <= value <= limits.high):
+        within = f", and its specification is {limits}" if limits.ends else ""
+        raise AssayError(
+            f"{name} has run from {y.min():.6g} to {y.max():.6g}{within}. Give --aim a value "
+            f"within that, not {aim}."
         )
     assert model.intervals
     deviations = ndtri((1 + model.intervals.coverage) / 2)  # in a half width

@@ -7,15 +7,17 @@ from typing import Self
 import numpy as np
 from scipy.spatial import KDTree
 
-from assay.errors import AssayError
+from assay.errors import AssayError, quoted
 from assay.evaluation.training_archive import TrainingArchive
-from assay.improvement.factors import Box, Factor, parse_factors
+from assay.improvement.factors import MIN_ROWS, Box, Factor, have_settings, parse_factors
 from assay.improvement.goals import Goal, goal_of
 from assay.model.model import Model
 from assay.parameters.sections import WindowSettings
 from assay.statistics.predictions import Predictions
+from assay.tables.checks.formulas import exact_formula
 from assay.tables.sampling import thinned
 from assay.tables.splitting.subsets import Subset
+from assay.tables.typing.schema import Schema
 
 # Settings count as tried if their third nearest row is no further than it is for nearly all rows.
 NEIGHBOUR, USUAL_SHARE, MIN_REACH = 3, 0.98, 0.15
@@ -40,10 +42,21 @@ class Process:
             model = replace(tested, settings=model.settings, registration=model.registration)
         held = archive.held
         x = held.rows.table.x
+        # Format 1 kept no typical error for each row.
         typical_errors = model.spread(x, held.scores[:, 0]) if model.spread else None
         held_out = model.predictions_from(held.scores, None, typical_errors, held.outside)
         factors = parse_factors(settings.adjust, model.schema, x)
-        return cls(model, held.rows, held_out, factors, goal_of(model, settings.aim))
+        # A gap may itself go with defects, and no window would do away with those.
+        known = np.flatnonzero(have_settings(factors, x))
+        if len(known) < MIN_ROWS:
+            names = quoted(factor.column.name for factor in factors)
+            raise AssayError(
+                f"A window needs {MIN_ROWS} validation rows with all of {names}, and there are "
+                f"{len(known)}. Adjust settings that are recorded together."
+            )
+        _refuse_tied_columns(model.schema, factors, x)
+        goal = goal_of(model, settings.aim, held.rows.table.y)
+        return cls(model, held.rows.take(known), held_out.take(known), factors, goal)
 
     @property
     def x(self) -> np.ndarray:
@@ -81,8 +94,7 @@ class Process:
     @cached_property
     def tried(self) -> np.ndarray:
         """The settings that parts really ran with."""
-        settings = self.x[:, self.positions]
-        return settings[np.isfinite(settings).all(axis=1)]
+        return self.x[:, self.positions]
 
     def were_tried(self, settings: np.ndarray) -> np.ndarray:
         """Whether parts ran near each of these combinations."""
@@ -113,3 +125,19 @@ def _refuse_unsuitable(model: Model, archive: TrainingArchive) -> None:
     for finding in archive.summary.data.findings:
         if finding.severity == "blocking":
             raise AssayError(f"This version cannot be trusted with a window. {finding.message}")
+
+
+def _refuse_tied_columns(schema: Schema, factors: list[Factor], x: np.ndarray) -> None:
+    """A column cannot stay as it was if a formula ties it to a setting. The rows do not tell
+    which of them follows the other.
+    """
+    numbers = {c.name: x[:, schema.index_of[c.name]] for c in schema.inputs if not c.levels}
+    adjusted = {factor.column.name for factor in factors}
+    for name in (factor.column.name for factor in factors if factor.is_continuous):
+        terms = exact_formula({key: numbers[key] for key in numbers if key != name}, numbers[name])
+        if held := [term for term in terms if term not in adjusted]:
+            raise AssayError(
+                f'A formula ties "{name}" to {quoted(terms)}, so it cannot change while '
+                f"{quoted(held)} stays as it was. Train again with --drop for the column that is "
+                "worked out from the others, and give its formula in ingestion.derived."
+            )

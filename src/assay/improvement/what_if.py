@@ -50,13 +50,24 @@ def _change(text: str, schema: Schema) -> Change:
         )
     if column.levels and not operator:
         return Change(column, "=", level_code(column, given, FLAG))
+    if column.levels:
+        raise AssayError(
+            f'"{text}" ({FLAG}) is no change. Write it as {column.name}={column.levels[0]}.'
+        )
+    if not operator and given.strip().startswith("+"):
+        step = f"{column.name}+={given.strip()[1:]}"
+        raise AssayError(
+            f'"{text}" ({FLAG}) may mean two things. Write {step}, or leave out the +.'
+        )
     try:
         value = float(given.replace("−", "-"))
     except ValueError:
         value = math.nan
-    if column.levels or not math.isfinite(value):
-        forms = f"={column.levels[0]}" if column.levels else "=21.5, or with +=, -= or *="
-        raise AssayError(f'"{text}" ({FLAG}) is no change. Write it as {column.name}{forms}.')
+    if not math.isfinite(value):
+        raise AssayError(
+            f'"{text}" ({FLAG}) is no change. After =, +=, -= or *=, write a number with a decimal '
+            "point and no unit, such as 21.5."
+        )
     return Change(column, f"{operator}=", value)
 
 
@@ -108,20 +119,32 @@ class Tally:
     """Sums over the rows of `compare`, which come in chunks."""
 
     rows: int = 0
-    sums: dict[str, float] = field(default_factory=dict)
+    # For each figure before and after the change, its sum and the rows that have it.
+    sums: pd.DataFrame = field(default_factory=pd.DataFrame)
+    relabelled: int | None = None  # a regression has no labels
+    leaving: int = 0
 
     def with_rows(self, table: pd.DataFrame) -> "Tally":
-        results = table.loc[:, "prediction_before":"leaves_data"].select_dtypes(["number", "bool"])
-        sums = {
-            name: self.sums.get(name, 0) + float(total) for name, total in results.sum().items()
-        }
-        if "prediction_before" not in sums:
-            differs = int((table["prediction_before"] != table["prediction_after"]).sum())
-            sums["relabelled"] = self.sums.get("relabelled", 0) + differs
-        return Tally(self.rows + len(table), sums)
+        figures = table.filter(regex="_(before|after)$").select_dtypes(["number", "bool"])
+        sums = pd.DataFrame({"sum": figures.astype(float).sum(), "rows": figures.count()})
+        relabelled = None
+        if "prediction_before" not in figures:
+            differs = table["prediction_before"] != table["prediction_after"]
+            relabelled = (self.relabelled or 0) + int(differs.sum())
+        return Tally(
+            rows=self.rows + len(table),
+            sums=sums + self.sums if self.rows else sums,
+            relabelled=relabelled,
+            leaving=self.leaving + int(table["leaves_data"].sum()),
+        )
 
-    def means(self, name: str) -> list[float] | None:
-        """Before and after, if there is such a figure."""
-        if not (self.rows and f"{name}_before" in self.sums):
-            return None
-        return [self.sums[f"{name}_{side}"] / self.rows for side in ("before", "after")]
+    @property
+    def means(self) -> dict[str, tuple[float, float]]:
+        """Before and after."""
+        means = (self.sums["sum"] / self.sums["rows"]).dropna() if self.rows else pd.Series()
+        names = [name.removesuffix("_before") for name in means.index if name.endswith("_before")]
+        return {
+            name: (means[f"{name}_before"], means[f"{name}_after"])
+            for name in names
+            if f"{name}_after" in means
+        }

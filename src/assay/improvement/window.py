@@ -1,12 +1,13 @@
 """A process window: its ranges, what it is expected to give, and its check on the test rows."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from assay.improvement.estimation import Evidence, Mean
-from assay.improvement.factors import MIN_ROWS, Box, inside
+from assay.improvement.factors import MIN_ROWS, Box, have_settings, inside
 from assay.improvement.process import Process
 from assay.improvement.search import Profile, Surface, whole_box
 from assay.statistics.bootstrap import Estimate
@@ -38,10 +39,11 @@ class HoldoutCheck:
     """The test rows that happen to lie inside."""
 
     rows: int
-    overall: float  # on all test rows
-    inside: Estimate | None  # not from a handful
-    predicted: float | None  # for those very rows
-    uses: int
+    uses: int  # this one included
+    # A handful gives none of these.
+    inside: Estimate | None = None
+    predicted: float = math.nan  # for those very rows
+    overall: float = math.nan  # on all test rows
 
 
 @dataclass(frozen=True)
@@ -115,15 +117,20 @@ def checked_on(window: Window, test: Subset, uses: int) -> Window:
     assert window.loss
     process, goal, y = window.process, window.process.goal, test.table.y
     rows = inside(process.factors, window.box, test.table.x)
-    check = HoldoutCheck(int(rows.sum()), float(goal.shown.observed(y).mean()), None, None, uses)
-    if check.rows < MIN_TEST_ROWS:
-        return replace(window, check=check)
+    if rows.sum() < MIN_TEST_ROWS:
+        return replace(window, check=HoldoutCheck(int(rows.sum()), uses))
     predictions, units = process.model.predictions(test.table.x[rows]), test.units[rows]
     shown, loss = (
         Mean.of(quantity.observed(y[rows]), units).estimate(is_share=quantity.is_share)
         for quantity in (goal.shown, goal.loss)
     )
-    check = replace(check, inside=shown, predicted=float(goal.shown.expected(predictions).mean()))
+    check = HoldoutCheck(
+        rows=int(rows.sum()),
+        uses=uses,
+        inside=shown,
+        predicted=float(goal.shown.expected(predictions).mean()),
+        overall=float(goal.shown.observed(y[have_settings(process.factors, test.table.x)]).mean()),
+    )
     foretold = max(goal.loss.expected(predictions).mean(), window.loss.expected.value)
     is_contradicted = loss.low > foretold + window.loss.gain / 2
     return replace(window, check=check, status="contradicted" if is_contradicted else "gain")

@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 import numpy as np
-import pandas as pd
 from sklearn.utils.extmath import randomized_svd
 
 from assay.learning.pairs import pair_values
 from assay.storage import stored
 from assay.tables.sampling import thinned
+from assay.tables.splitting.units import folds_by_unit
 from assay.tables.typing.numbers import LARGEST
 
 Scaling = Literal["keep_gaps", "none", "standard", "robust"]
@@ -152,7 +152,7 @@ def fit_encoder(
     means = {int(index): _means(x[:, index], targets, levels[index]) for index in many}
     encoder = replace(encoder, target_means=means)
     encoded = encoder(x)
-    inner_fold = pd.factorize(units)[0] % INNER_FOLDS
+    inner_fold = folds_by_unit(units, INNER_FOLDS)
     for number, index in enumerate(many):
         start = len(native) + number * targets.shape[1]
         for fold in range(INNER_FOLDS):

@@ -22,7 +22,6 @@ from assay.learning.training_data import TrainingData, telling_rows
 from assay.parameters.bounds import Bounds
 from assay.parameters.sections import EnsemblesSettings, ModellingSettings
 from assay.statistics.predictions import binary_scores
-from assay.statistics.tails import ErrorDistribution
 from assay.tables.typing.schema import Schema
 from assay.tasks import Regression, Task
 from assay.tasks.specified import CONFORMANCE
@@ -132,6 +131,6 @@ class RiskFitter:
 def _fit_exceedance(
     limits: Bounds, data: TrainingData, estimates: np.ndarray, spread: FittedSpread
 ) -> Exceedance:
-    scaled_errors = (data.y[data.validated] - estimates) / spread.held_out
     telling = telling_rows(len(estimates), ordered=data.ordered)
-    return Exceedance(limits, ErrorDistribution.fit(scaled_errors[telling]))
+    y = data.y[data.validated]
+    return Exceedance.fit(limits, y[telling], estimates[telling], spread.held_out[telling])

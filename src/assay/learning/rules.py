@@ -14,13 +14,15 @@ from scipy.special import xlogy
 from assay.learning.pairs import SYMBOLS, all_pairs, pair_values
 from assay.storage import stored
 from assay.tables.typing.schema import Column
+from assay.text.wording import decimals_for
 
 MAX_CONDITIONS, BEAM = 3, 6
 MIN_ROWS, MAX_SHARE = 10, 0.5
+MIN_NEW_SHARE = 0.3  # of its rows, or a rule only repeats earlier ones
 MIN_LIFT = 2  # the odds inside a rule, as a multiple of those among all rows
 CUTS = 48  # at quantiles of all rows, and as many at those of the hits
 PAIRED_COLUMNS = 6
-ALIKE_SPREADS = 3  # columns that differ more are hardly in one unit, and have no difference
+ALIKE_SPREADS, STEADY = 3, 0.05
 # In nats. A pair and a third condition are harder to read, so they must add more.
 CONDITION_COST, PAIR_COST = 8.0, 3.0
 THIRD_CONDITION_SHARE = 0.1  # of the quality
@@ -71,12 +73,19 @@ def terms_of(features: list[Column], leading: list[int], x: np.ndarray) -> list[
     terms = [Term(features[index].name, [index]) for index in leading]
     # With the later column first, a difference mostly reads as "after minus before".
     for operation, left, right in all_pairs(np.sort(numeric)[::-1]).tolist():
-        spreads = np.sort(np.nanstd(x[:, [left, right]], axis=0))
-        if SYMBOLS[operation] == "−" and not spreads[1] <= ALIKE_SPREADS * spreads[0]:
-            continue
-        name = f"{features[left].name} {SYMBOLS[operation]} {features[right].name}"
-        terms.append(Term(name, [left, right], operation))
+        if SYMBOLS[operation] != _needless_operation(x[:, [left, right]]):
+            name = f"{features[left].name} {SYMBOLS[operation]} {features[right].name}"
+            terms.append(Term(name, [left, right], operation))
     return terms
+
+
+def _needless_operation(pair: np.ndarray) -> str | None:
+    narrower, wider = np.sort(np.nanstd(pair, axis=0))
+    if not wider <= ALIKE_SPREADS * narrower:
+        return "−"  # they are hardly in one unit
+    if wider < STEADY * np.abs(np.nanmean(pair, axis=0)).min():
+        return "/"  # it says the same as their difference, which is easier to read
+    return None
 
 
 class _Scored(NamedTuple):
@@ -100,8 +109,10 @@ class RuleSearch:
 
     def rules(self) -> Iterator[Rule]:
         while (best := self._best_rule()) and best.quality > 0:
-            yield best.rule
-            self.open &= ~covers(best.rule, self.x)
+            covered = covers(best.rule, self.x)
+            if self.open[covered].mean() >= MIN_NEW_SHARE:
+                yield best.rule
+            self.open &= ~covered
 
     def _best_rule(self) -> _Scored | None:
         beam, best = [_Scored(0, [])], None
@@ -119,7 +130,7 @@ class RuleSearch:
         return best
 
     def _refined(self, scored: _Scored) -> _Scored:
-        """Each condition was chosen before the later ones, so it is chosen again beside them."""
+        """The oldest condition was chosen without the others, so it is dropped and chosen again."""
         for _ in scored.rule[1:]:
             scored = max(
                 [scored, *self._extensions(scored.rule[1:])], key=lambda each: each.quality
@@ -188,17 +199,18 @@ class _Cuts:
         return cls(term, cuts, cells, are_levels)
 
     def counts(self, rows: np.ndarray, hits: np.ndarray) -> list[np.ndarray]:
-        """The hits and the rows under each condition: all "up to", and then all "over"."""
+        """The hits and the rows under each level, or each "up to" and then each "over"."""
         cells, counts = self.cells[rows], []
         for counted in (cells[hits], cells):
-            by_cell = np.bincount(counted, minlength=len(self.values) + 2)[:-1]
-            up_to = np.cumsum(by_cell)[:-1]
+            by_cell = np.bincount(counted, minlength=len(self.values) + 2)[:-1]  # without the gaps
+            up_to = np.cumsum(by_cell)[:-1]  # the last cell lies over every value
             counts.append(
                 by_cell[:-1] if self.are_levels else np.append(up_to, by_cell.sum() - up_to)
             )
         return counts
 
     def condition(self, number: int, features: list[Column]) -> Condition:
+        """The one with this number in `counts`."""
         is_over, place = divmod(number, len(self.values))
         condition = Condition(self.term, "over" if is_over else "up to", float(self.values[place]))
         if self.are_levels:
@@ -208,5 +220,5 @@ class _Cuts:
 
 
 def _rounded(values: np.ndarray, spread: float) -> np.ndarray:
-    """To about a fiftieth of the spread, so that a rule is applied just as it reads."""
-    return values.round(-int(np.floor(np.log10(max(spread, 1e-300) / 10))))
+    """To a tenth of the spread or finer, so that a rule is applied just as it reads."""
+    return values.round(decimals_for(spread / 10)) + 0.0  # and no -0

@@ -13,6 +13,7 @@ from assay.learning.families.boosting import Booster, lightgbm_basics
 from assay.learning.training_data import TrainingData
 from assay.storage import stored
 from assay.tables.sampling import thinned
+from assay.tables.splitting.units import folds_by_unit
 from assay.tasks import Regression
 
 ROWS_PER_BAND, MAX_BANDS = 250, 12
@@ -77,7 +78,7 @@ def fit_spread(data: TrainingData, estimates: np.ndarray) -> FittedSpread:
         typical=np.array([errors[band].mean() for band in bands]) + 1e-300,
     )
     by_estimate = spread(x, estimates)
-    fold = pd.factorize(units)[0] % FOLDS
+    fold = folds_by_unit(units, FOLDS)
     if len(y) < MIN_ROWS or fold.max() + 1 < FOLDS:
         return FittedSpread(spread, by_estimate)
 

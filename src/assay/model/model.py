@@ -39,6 +39,7 @@ from assay.tables.typing.features import Driver, Features, drivers
 from assay.tables.typing.roles import is_whole
 from assay.tables.typing.schema import Schema
 from assay.tasks.base import Task
+from assay.tasks.specified import CONFORMANCE
 from assay.text.names import match_headers
 from assay.text.wording import counted
 from assay.thresholds.choice import OperatingPoint
@@ -255,8 +256,7 @@ class Model:
         if self.schema.history:
             results["short_history"] = features.earlier_rows < self.schema.history.rows_needed
         if extras.explain:
-            wanted = self.task.needs_reasons(self.task.decide(predictions.scores, self.threshold))
-            reasons = self._reasons(features, wanted, results["unfamiliar"])
+            reasons = self._reasons(features, predictions)
             results["reasons"] = pd.array(reasons, dtype="str")
         if extras.audit is not None:
             is_drawn = audit.is_drawn(self.audit_lottery(table, x), extras.audit)
@@ -302,13 +302,22 @@ class Model:
         named = [each for each in drivers(self.schema) if each.indices[0] in rank]
         return sorted(named, key=lambda each: rank[each.indices[0]])
 
-    def _reasons(self, rows: Features, wanted: np.ndarray, unfamiliar: np.ndarray) -> np.ndarray:
+    def _risk_scores(self, x: np.ndarray) -> np.ndarray:
+        return self.predictions(x).of_defects.scores
+
+    def _reasons(self, rows: Features, predictions: Predictions) -> np.ndarray:
+        """For what the report explains: the risk of passing a limit, or else the scores."""
+        task, score, explained = self.task, self.scores, predictions
+        if self.limit_risk and not self.is_extrapolated:
+            task, score, explained = CONFORMANCE, self._risk_scores, predictions.of_defects
+        wanted = task.needs_reasons(task.decide(explained.scores, self.threshold))
         reasons = np.full(len(rows.x), "", object)
         if wanted.any():
             reasons[wanted] = row_reasons(
-                self.task, self.scores, rows.wide[wanted], self.typical, self.drivers
+                task, score, rows.wide[wanted], self.typical, self.drivers
             )
-        for row in np.flatnonzero(unfamiliar):
+        assert predictions.unfamiliar is not None
+        for row in np.flatnonzero(predictions.unfamiliar):
             lacking = [f"it has {what}" for what, lack in rows.shortfalls.items() if lack[row]]
             why = lacking[0] if lacking else self.novelty.reason(rows.x[row], self.schema.features)
             reasons[row] = "; ".join(filter(None, [reasons[row], f"unfamiliar: {why}"]))

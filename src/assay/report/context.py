@@ -100,20 +100,20 @@ class ReportContext:
 
     @property
     def promise(self) -> str | None:
-        """One sentence that an auditor can quote."""
-        point, test = self.result.model.operating_point, self.result.holdout.metrics
-        if point is None or point.shortfall or point.policy.kind not in PROMISES:
+        """One sentence for an auditor. A version that fails its gate promises nothing."""
+        point, test = self.result.model.operating_point, self.result.holdout
+        if point is None or point.policy.kind not in PROMISES or not self.result.verdict.passed:
             return None
-        (goal,) = point.policy.figures
-        claim = CLAIMS[point.policy.kind].format(
-            share=exact_percent(goal), defect=self.schema.defect
-        )
+        kind, (goal,) = point.policy.kind, point.policy.figures
+        claim = CLAIMS[kind].format(share=exact_percent(goal), defect=self.schema.defect)
         rate = f" at a defect rate of {exact_percent(point.given_rate)}" if point.given_rate else ""
+        tested = percent(test.plant[PROMISES[kind]].value)
         return (
-            f"About {percent(1 - test['review_share'])} of {plural(self.unit)} skip review (on the "
-            f"test rows), and with {exact_percent(point.confidence)} confidence {claim}{rate}, "
-            "provided that the process and its measurements stay as they were, that the recorded "
-            f"results are right, and that every {self.unit} marked for review gets one."
+            f"About {percent(1 - test.metrics['review_share'])} of {plural(self.unit)} skip "
+            f"review, and with {exact_percent(point.confidence)} confidence {claim}{rate} "
+            f"({tested} on the test rows), provided that the process, its mix of products and its "
+            "measurements stay as they were, that the recorded results are right, and that every "
+            f"{self.unit} marked for review gets one."
         )
 
     @property

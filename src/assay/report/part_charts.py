@@ -26,4 +26,6 @@ def along(
         return values, {"title": title}
     places = np.where(np.isin(values, levels), np.searchsorted(levels, values), np.nan)
     jitter = np.random.default_rng(len(title)).uniform(-JITTER, JITTER, len(values))
-    return places + jitter, named_axis(map(column.show, levels), title=title)
+    return places + jitter, named_axis(
+        map(column.show, levels), title=title, range=[-0.6, len(levels) - 0.4]
+    )

@@ -1,5 +1,6 @@
 """The lines that a run prints, each a label and its text."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from assay.tables.checks.review import DataReview
 from assay.tables.findings import Finding
 from assay.tables.typing.schema import Column, Role
 from assay.tables.typing.typed_table import TypedTable
-from assay.text.wording import counted, figure, percent
+from assay.text.wording import counted, percent, resolved
 
 Lines = list[tuple[str, str]]
 
@@ -99,20 +100,25 @@ def predicted(rows: int, flagged: int, audited: int, path: Path) -> Lines:
 
 def what_if(tally: Tally, path: Path) -> Lines:
     lines = [("Scored", f"{counted(tally.rows, 'row')}, before and after")]
-    for name, label, words, show in (
-        ("prediction", "Estimate", "on average", figure),
-        ("score", "Score", "on average", percent),
-        ("review", "Review", "of the rows", percent),
-    ):
-        if means := tally.means(name):
-            lines.append((label, f"{show(means[0])} before and {show(means[1])} after, {words}"))
-    if "relabelled" in tally.sums:
-        lines.append(("Changed", f"the prediction of {counted(tally.sums['relabelled'], 'row')}"))
-    if leaving := tally.sums.get("leaves_data"):
-        guess = "The model can only guess there: see leaves_data."
-        lines.append(
-            ("Caution", f"The change takes {counted(leaving, 'row')} out of the data. {guess}")
+    for name, means in tally.means.items():
+        if name in ("score", "review"):
+            lines.append((name.capitalize(), "mean {} to {}".format(*map(percent, means))))
+        elif not re.fullmatch("score_.*|lower|upper|unfamiliar", name):
+            change = " to ".join(resolved(mean, abs(means[1] - means[0])) for mean in means)
+            lines.append(
+                ("Estimate", f"mean {change}")
+                if name == "prediction"
+                else ("Set", f'"{name}": mean {change}')
+            )
+    if tally.relabelled is not None:
+        lines.append(("Changed", f"the prediction of {counted(tally.relabelled, 'row')}"))
+    if tally.leaving:
+        caution = (
+            f"The change takes {counted(tally.leaving, 'row')} out of the data, where the model "
+            "can only guess (leaves_data). If another column follows from those that you set, "
+            "set it too, or train with it in ingestion.derived."
         )
+        lines.append(("Caution", caution))
     return [*lines, ("Wrote", str(path))]
 
 

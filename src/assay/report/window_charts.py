@@ -55,6 +55,14 @@ def _parts(window: Window, ranges: tuple[Range, ...]) -> Figure:
     places, axes = [], []
     for factor, _ in ranges:
         own, axis = along(factor.column, process.x[rows, factor.position], factor.lows)
+        if not (factor.is_continuous or factor.column.levels):
+            # The parts of one setpoint would hide each other.
+            own = (
+                own
+                + np.random.default_rng(factor.position).uniform(-1, 1, len(own))
+                * _step(factor)
+                / 6
+            )
         places.append(own)
         axes.append(axis)
     measured = shown.observed(process.rows.table.y[rows])
@@ -85,8 +93,12 @@ def _stretches(factor: Factor, chosen: np.ndarray) -> list[tuple[float, float]]:
     """Where the chosen cells lie on the factor's axis."""
     if factor.column.levels:
         return [(place - HALF_A_LEVEL, place + HALF_A_LEVEL) for place in np.flatnonzero(chosen)]
-    margin = 0 if factor.is_continuous or len(factor) < 2 else np.diff(factor.lows).min() / 4
+    margin = 0 if factor.is_continuous else _step(factor) / 4
     return [(factor.lows[chosen][0] - margin, factor.highs[chosen][-1] + margin)]
+
+
+def _step(factor: Factor) -> float:
+    return float(np.diff(factor.lows).min()) if len(factor) > 1 else 0.0
 
 
 def _frames(sides: list[list[tuple[float, float]]]) -> list[dict[str, Any]]:

@@ -9,7 +9,7 @@ from assay.improvement.factors import Factor
 from assay.improvement.window import Window
 from assay.report.headline import Card
 from assay.statistics.bootstrap import Estimate
-from assay.text.wording import counted, figure, listed, percent, plural, short_figure
+from assay.text.wording import counted, decimals_for, figure, listed, percent, plural, resolved
 from assay.thresholds.table import at_defect_rate
 
 USUAL_RANGE = (0.05, 0.95)
@@ -25,21 +25,30 @@ class WindowText:
         )
         self.today = self._in_production(window.today)
         self.expected = window.expected and self._in_production(window.expected)
+        self.test = window.check
+        if (check := window.check) and check.inside:
+            self.test = replace(
+                check,
+                inside=self._in_production(check.inside),
+                predicted=self._at_given_rate(check.predicted),
+                overall=self._at_given_rate(check.overall),
+            )
 
     @property
     def given_rate(self) -> float | None:
         point = self.model.operating_point
         return point.given_rate if point and self.goal.shown.is_share else None
 
+    def _at_given_rate(self, value: float) -> float:
+        return float(at_defect_rate(value, self.window.today.value, self.given_rate))
+
     def _in_production(self, estimate: Estimate) -> Estimate:
-        figures = (estimate.value, *estimate.interval)
-        in_table = self.window.today.value
-        return Estimate(
-            *(float(at_defect_rate(each, in_table, self.given_rate)) for each in figures)
-        )
+        return Estimate(*map(self._at_given_rate, (estimate.value, *estimate.interval)))
 
     def show(self, value: float) -> str:
-        return self.goal.shown.show(value)
+        if self.goal.shown.is_share:
+            return percent(value)
+        return resolved(value, self.process.rows.table.y.std())
 
     def span(self, estimate: Estimate) -> str:
         return " to ".join(map(self.show, estimate.interval))
@@ -64,7 +73,7 @@ class WindowText:
                     f"against {today} today.{self._closeness}"
                 )
             case "within chance":
-                return f"{best}, which chance could explain. More rows would tell."
+                return f"{best}, which chance could explain. {self._further_evidence}"
             case "confounded":
                 return f"{best}, but the rows cannot bear that out. {self._confounding}"
             case "contradicted":
@@ -89,7 +98,13 @@ class WindowText:
     def _other_aim(self) -> str:
         if not (self.model.is_extrapolated and self.goal.loss.is_share):
             return ""
-        return " To move away from the limits, give --aim with min, max or a value."
+        return " To move away from the limits, give --aim."
+
+    @property
+    def _further_evidence(self) -> str:
+        assert self.window.evidence
+        is_confounded = self.window.evidence.is_unsupported.mean() >= NOTABLY_UNSUPPORTED
+        return self._confounding if is_confounded else "More rows would tell."
 
     @property
     def _confounding(self) -> str:
@@ -115,12 +130,12 @@ class WindowText:
 
     @property
     def check(self) -> str | None:
-        if (check := self.window.check) is None:
+        if (check := self.test) is None:
             return None
         rows = f"{counted(check.rows, 'test row')} happened to lie inside"
         use = f"The test rows have now been used {counted(check.uses, 'time')}."
-        if check.inside is None or check.predicted is None:
-            return f"Only {rows}, too few for a check. {use}"
+        if check.inside is None:
+            return f"{rows}, too few for a check. {use}"
         return (
             f"{rows}. Their {self.goal.title} is {self.show(check.inside.value)} "
             f"({self.span(check.inside)}), where the model expected {self.show(check.predicted)} "
@@ -156,21 +171,26 @@ class WindowText:
         return settings
 
     @property
+    def trial_table(self) -> list[list[str]]:
+        return [
+            [name, value if isinstance(value, str) else f"{value:,.10g}"]
+            for name, value in self.trial_settings.items()
+        ]
+
+    @property
     def cards(self) -> list[Card]:
         today = Card(
             self.show(self.today.value),
             "today",
             f"on {counted(len(self.process.x), 'validation row')}",
         )
-        window, check = self.window, self.window.check
+        window, check = self.window, self.test
         if not (window.has_gain and self.expected and window.evidence and check):
             return [today]
         seen = Card("–", "on the test rows inside", f"only {check.rows} of them")
         if check.inside:
             note = f"{check.rows:,} rows, {self.span(check.inside)}"
-            seen = replace(
-                seen, value=self.show(self._in_production(check.inside).value), note=note
-            )
+            seen = replace(seen, value=self.show(check.inside.value), note=note)
         share = percent(window.evidence.is_inside.mean())
         return [
             today,
@@ -202,16 +222,24 @@ class WindowText:
         ]
 
     def _range(self, factor: Factor, chosen: np.ndarray) -> str:
-        ends = factor.range_of(chosen)
+        ends, is_free = factor.range_of(chosen), not factor.bounds
         if factor.column.levels:
-            return " or ".join(map(str, ends))
-        words = " to ".join(dict.fromkeys(f"{end:,.10g}" for end in ends))
-        return f"{words} (anywhere)" if chosen.all() and not factor.bounds else words
+            words = " or ".join(map(str, ends))
+        else:
+            words = " to ".join(dict.fromkeys(f"{end:,.10g}" for end in ends))
+        if is_free and chosen.all():
+            return f"{words} (any that was run)"
+        if is_free and factor.is_continuous and (chosen[0] or chosen[-1]):
+            return f"{words} (as {'low' if chosen[0] else 'high'} as parts have run)"
+        return words
 
     def _usual(self, factor: Factor) -> str:
         values = self.process.x[:, factor.position]
         if not factor.column.levels:
-            return " to ".join(map(short_figure, np.nanquantile(values, USUAL_RANGE)))
+            ends = np.quantile(values, USUAL_RANGE, method="nearest")
+            return " to ".join(
+                f"{end:,.10g}" for end in ends.round(decimals_for(values.std() / 10))
+            )
         codes, counts = np.unique(values[values >= 0], return_counts=True)
         return f"{factor.column.show(codes[counts.argmax()])} ({counts.max() / len(values):.0%})"
 
@@ -224,6 +252,7 @@ class WindowText:
             "Window": self.window.has_gain and listed(ranges),
             "Caution": self.support,
             "Check": self.check,
+            "Trial": self.window.has_gain and listed([" ".join(row) for row in self.trial_table]),
             "Confirm": self.confirmation,
         }
         return {label: text for label, text in lines.items() if text}
@@ -243,7 +272,7 @@ class WindowText:
             "expected": expected.value,
             "interval": expected.interval,
             "current": self.today.value,
-            "test": window.check and asdict(window.check),
+            "test": self.test and asdict(self.test),
             "confirmation": confirmation,
             "summary": self.summary,
         }

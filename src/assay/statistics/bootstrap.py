@@ -16,7 +16,7 @@ from scipy.special import betaincinv, ndtri, stdtrit
 
 from assay.statistics.predictions import Predictions
 from assay.storage import stored
-from assay.tables.splitting.units import blocks, effective_rows, intraclass_correlation
+from assay.tables.splitting.units import blocks, independent_share
 from assay.tasks.base import ExtraRows, Task
 from assay.tasks.metrics import BOUNDS, COUNTS, Draws, Weights, direction
 from assay.text.wording import figure, span
@@ -205,5 +205,5 @@ def proportion(count: float, rows: float, tail: float = LOWER_TAIL) -> Estimate:
 
 def clustered_proportion(hits: np.ndarray, units: np.ndarray) -> Estimate:
     """Of rows that count for less as far as those of a unit are alike."""
-    rows = effective_rows(units, intraclass_correlation(hits.astype(float), units))
+    rows = len(hits) * independent_share(hits, units)
     return proportion(hits.mean() * rows, rows)

@@ -8,7 +8,7 @@ from scipy.special import ndtr, ndtri
 
 from assay.parameters.bounds import Bounds
 from assay.statistics.bootstrap import UPPER_TAIL, Estimate
-from assay.tables.splitting.units import effective_rows, intraclass_correlation
+from assay.tables.splitting.units import independent_share
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Capability:
         mean, deviation = float(y.mean()), max(float(y.std(ddof=1)), 1e-300)
         ppk = float(limits.margin(np.array(mean))) / (3 * deviation)
         # Bissell's standard error, for as many independent rows as these are worth.
-        n = max(effective_rows(units, intraclass_correlation(y, units)), 2)
+        n = max(len(y) * independent_share(y, units), 2)
         reach = ndtri(UPPER_TAIL) * np.sqrt(1 / (9 * n) + ppk**2 / (2 * (n - 1)))
         tails = ndtr(np.array([limits.low - mean, mean - limits.high]) / deviation)
         return cls(

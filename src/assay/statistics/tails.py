@@ -56,11 +56,11 @@ class ErrorDistribution:
         centred = thinned(errors, MAX_ROWS) - median
         return cls(median, Tail.fit(-centred[centred <= 0]), Tail.fit(centred[centred >= 0]))
 
-    def outside(self, low: np.ndarray, high: np.ndarray) -> np.ndarray:
-        """The chance of an error below `low` or above `high`."""
-        below = _beyond(self.median - low, near=self.lower, far=self.upper)
-        above = _beyond(high - self.median, near=self.upper, far=self.lower)
-        return (below + above).clip(max=1)
+    def below(self, errors: np.ndarray) -> np.ndarray:
+        return _beyond(self.median - errors, near=self.lower, far=self.upper)
+
+    def above(self, errors: np.ndarray) -> np.ndarray:
+        return _beyond(errors - self.median, near=self.upper, far=self.lower)
 
 
 def _beyond(distances: np.ndarray, near: Tail, far: Tail) -> np.ndarray:

@@ -10,6 +10,7 @@ _TITLES = {
     "rmse": "RMSE",
     "mae": "MAE",
     "r2": "R²",
+    "escape_rate": "share of the defects missed",
     "latency_ms": "latency (ms)",
     "review_share": "share sent to review",
     "outgoing_defect_rate": "defect rate of the parts that skip review",
@@ -31,6 +32,18 @@ def figure(value: float) -> str:
     if 0 < size < 0.1:
         decimals += 1
     return f"{value:,.{decimals}f}"
+
+
+def resolved(value: float, spread: float) -> str:
+    """With enough digits to show a hundredth of the spread, as a diameter of 12 ± 0.003 needs."""
+    if not 0 < spread < abs(value) / 10:
+        return figure(value)
+    return f"{value:,.{max(decimals_for(spread / 100), 0)}f}"
+
+
+def decimals_for(step: float) -> int:
+    """Those of the step's first digit, which are negative from 10 upwards."""
+    return -math.floor(math.log10(max(step, 1e-300)))
 
 
 def short_figure(value: float) -> str:

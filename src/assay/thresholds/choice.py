@@ -39,6 +39,9 @@ def choose_operating_point(
             index, shortfall = _within_capacity(table["review_share"], policy.figures[0])
         case "fixed":
             index = int(np.searchsorted(table["threshold"], policy.figures[0]))
+        case "cost" if rows.is_extrapolated and not defect_rate:
+            # New parts may score higher than any so far.
+            index = int(np.searchsorted(table["threshold"], policy.break_even))
         case "cost":
             index = table["cost"].argmin()
         case _:

@@ -24,6 +24,12 @@ class Policy:
             return figures
         return f"{self.kind}:{figures}" if figures else self.kind
 
+    @property
+    def break_even(self) -> float:
+        """Under a cost policy, the probability from which a flag costs less than none."""
+        miss_cost, false_call_cost = self.figures
+        return false_call_cost / (miss_cost + false_call_cost)
+
     def cost(self, *, missed: Any, false_calls: Any) -> Any:
         """Under a cost policy, for shares or for arrays of them."""
         miss_cost, false_call_cost = self.figures

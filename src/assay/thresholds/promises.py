@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import betaincinv
 
-from assay.tables.splitting.units import effective_rows, intraclass_correlation
+from assay.tables.splitting.units import independent_share, row_worth
 from assay.tasks.metrics import ratio
+from assay.text.wording import counted
 from assay.thresholds.policy import Policy
 from assay.thresholds.table import ValidationScores, at_defect_rate
 
@@ -15,6 +16,7 @@ from assay.thresholds.table import ValidationScores, at_defect_rate
 # taken. Spending only this share of the allowed risk keeps promises true in the simulation.
 RISK_SPENT = 0.5
 MIN_ERRORS = 30  # from which to tell how they cluster
+ALIKE = 0.7  # a row's worth, from which a message mentions it
 LIKELY_BAD = 0.5  # such a part never skips review, whatever room a promise leaves
 
 
@@ -34,9 +36,9 @@ def keep_promise(
 ) -> Promise:
     """Only the defects that were seen count, and never those that the scores foretell."""
     kind, (goal,) = policy.kind, policy.figures
-    risk = RISK_SPENT * (1 - confidence)
     if kind == "escapes":
         return _limit_escapes(rows, table, goal, confidence, defect_rate)
+    risk = _risk(confidence)
     tp, fp = table["tp"].to_numpy(), table["fp"].to_numpy()
     bad = rows.y == 1
     if kind == "recall":
@@ -76,32 +78,45 @@ def _limit_escapes(
     confidence: float,
     defect_rate: float | None,
 ) -> Promise:
-    risk = RISK_SPENT * (1 - confidence)
+    risk = _risk(confidence)
     # Unfamiliar rows go to review at any threshold.
     familiar = np.flatnonzero(~rows.unfamiliar)
     lowest_first = familiar[np.argsort(rows.score[familiar], kind="stable")]
     is_bad = rows.y[lowest_first] == 1
     skipped = np.searchsorted(rows.score[lowest_first], table["threshold"])
     escaped = np.append(0, np.cumsum(is_bad))[skipped]
-    worth = _worth(is_bad, rows.units[lowest_first], goal)
-    _, least_good = _lower_bounds(skipped - escaped, skipped, worth, risk)
-    bounds = at_defect_rate(1 - least_good, rows.y.mean(), defect_rate)
+    defects = int(rows.y.sum())
+    if defect_rate:
+        # The table's own rate then says nothing, and all rests on the share of defects reviewed.
+        trials = np.full(len(table), defects)
+        _, least_reviewed = _lower_bounds(trials - escaped, trials, _defect_worth(rows), risk)
+        bad = defect_rate * (1 - least_reviewed)
+        good = (1 - defect_rate) * (skipped - escaped) / (len(rows.y) - defects)
+        bounds = bad / (bad + good)
+        lacking = f"At a defect rate of {defect_rate:g} that rests on {counted(defects, 'defect')}"
+    else:
+        worth = _worth(is_bad, rows.units[lowest_first], goal)
+        bounds = 1 - _lower_bounds(skipped - escaped, skipped, worth, risk)[1]
+        needed = np.ceil(_flawless_run(1 - goal, risk) / worth)
+        lacking = f"That takes at least {needed:,.0f} parts that skip review with no defect"
+        lacking += ", since those of one lot or period count for less" if worth < ALIKE else ""
 
-    holds = bounds <= goal
-    if holds[-1]:
-        # The promise needs no model, so the model flags what it would by default.
-        holds &= np.arange(len(table)) <= table["f1"].argmax()
-    holds &= skipped <= np.sum(rows.score[familiar] < LIKELY_BAD)
-    if len(enough := np.flatnonzero(holds if holds.any() else bounds <= goal)):
-        return Promise(bounds, int(enough[-1 if holds.any() else 0]))
-    needed = np.ceil(_flawless_run(1 - goal, risk) / worth)
+    if len(enough := np.flatnonzero(bounds <= goal)):
+        highest = int(np.searchsorted(table["threshold"], LIKELY_BAD, side="right")) - 1
+        if enough[-1] == len(table) - 1:
+            # The promise needs no flag at all, so the model flags what it would by default.
+            highest = min(highest, int(table["f1"].argmax()))
+        return Promise(bounds, int(enough[enough <= highest].max(initial=enough[0])))
     shortfall = (
-        f"At most {goal:.4g} of escapes cannot be promised with {confidence:.0%} confidence. That "
-        f"takes at least {needed:,.0f} parts that skip review with no defect among them. The "
-        f"{len(rows.y):,} validation rows support {1.05 * bounds.min():.2g} at best. Collect more "
-        "rows, or promise less."
+        f"Escapes of at most {goal:.4g} cannot be promised with {confidence:.0%} confidence. "
+        f"{lacking}. The {len(rows.y):,} validation rows support {1.05 * bounds.min():.2g} at "
+        "best. Collect more rows, or promise less."
     )
     return Promise(bounds, int(bounds.argmin()), shortfall)
+
+
+def _risk(confidence: float) -> float:
+    return RISK_SPENT * (1 - confidence)
 
 
 def _flawless_run(goal: float, risk: float) -> float:
@@ -123,7 +138,7 @@ def _defect_worth(rows: ValidationScores) -> float:
     """As a share of an independent row, from how alike the defects of one unit score."""
     bad = rows.y == 1
     ranks, units = pd.Series(rows.score[bad]).rank().to_numpy(), rows.units[bad]
-    return effective_rows(units, intraclass_correlation(ranks, units)) / max(len(units), 1)
+    return independent_share(ranks, units)
 
 
 def _worth(is_error: np.ndarray, units: np.ndarray, allowed_share: float) -> float:
@@ -137,4 +152,7 @@ def _worth(is_error: np.ndarray, units: np.ndarray, allowed_share: float) -> flo
     taken = slice(within[-1] + 1)
     centred = is_error[taken] - is_error[taken].mean()
     by_unit = np.bincount(pd.factorize(units[taken])[0], centred)
-    return min(1.0, (np.sum(centred**2) + 1e-9) / (np.sum(by_unit**2) + 1e-9))
+    seen = (np.sum(centred**2) + 1e-9) / (np.sum(by_unit**2) + 1e-9)
+    # Few errors cannot show that they come one by one. With none, whole units may fail together.
+    possible = max(1 / (1 + is_error[taken].sum()) - 1 / (1 + MIN_ERRORS), 0) * (1 + 1 / MIN_ERRORS)
+    return min(seen, row_worth(units[taken], possible))

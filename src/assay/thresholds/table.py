@@ -32,6 +32,8 @@ def threshold_table(rows: ValidationScores, policy: Policy, defect_rate: float) 
     thresholds = _thresholds(rows)
     if policy.kind == "fixed":
         thresholds = np.union1d(thresholds, policy.figures)
+    elif policy.kind == "cost" and rows.is_extrapolated:
+        thresholds = np.union1d(thresholds, [policy.break_even])
     order = np.argsort(rows.score)
     rows_below = np.searchsorted(rows.score[order], thresholds)
 

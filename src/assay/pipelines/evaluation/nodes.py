@@ -21,6 +21,7 @@ from assay.learning.ensembles import ScoredPredictor
 from assay.learning.fitter import FitLog, Fitter
 from assay.learning.learning_curves import LearningCurves, trace_curves
 from assay.learning.limit_fitting import RiskFitter
+from assay.learning.limit_risk import RiskScorer
 from assay.learning.planning.budget import CURVE_SHARE, budget
 from assay.learning.predictor import Predictor
 from assay.learning.selection import Selection, refit
@@ -37,6 +38,7 @@ from assay.signals.curves import Curves
 from assay.tables.checks.review import DataReview
 from assay.tables.splitting.subsets import Subset
 from assay.tables.typing.features import drivers
+from assay.tasks.specified import CONFORMANCE
 from assay.thresholds.policy import Policy
 from assay.tracking.registry import registry_name
 
@@ -60,7 +62,6 @@ def learn_error_spread(train: Subset, chosen: ScoredPredictor) -> Uncertainty:
 def learn_risk_at_the_limits(
     train: Subset,
     chosen: ScoredPredictor,
-    selection: Selection,
     uncertainty: Uncertainty,
     modelling: ModellingSettings,
     ensembles: EnsemblesSettings,
@@ -72,9 +73,15 @@ def learn_risk_at_the_limits(
         return uncertainty, FitLog()
     risk_fitter = RiskFitter(schema, modelling, ensembles, fitter, seed)
     fitted, log = risk_fitter.fit(data, chosen.scores[:, 0], uncertainty.spread)
-    if selection.refitted:
-        fitted, refit_log = fitted.refitted(data, fitter, seed)
-        log += refit_log
+    return replace(uncertainty, risk=fitted), log
+
+
+def average_or_refit_risk(
+    train: Subset, uncertainty: Uncertainty, selection: Selection, fitter: Fitter, seed: int
+) -> tuple[Uncertainty, FitLog]:
+    if not (uncertainty.risk and selection.refitted):
+        return uncertainty, FitLog()
+    fitted, log = uncertainty.risk.refitted(TrainingData.of(train), fitter, seed)
     return replace(uncertainty, risk=fitted), log
 
 
@@ -121,8 +128,16 @@ def refit_on_all_rows(
     return Refit(having_learned(model, rows, predictor))
 
 
-def explain_model(train: Subset, chosen: ScoredPredictor) -> Explanation:
-    return explain(TrainingData.of(train), chosen.predictor, drivers(train.table.schema))
+def explain_model(train: Subset, chosen: ScoredPredictor, uncertainty: Uncertainty) -> Explanation:
+    """With defects to go by it explains their risk, which scatter drives as well as level."""
+    data, spread, fitted = TrainingData.of(train), uncertainty.spread, uncertainty.risk
+    all_drivers = drivers(train.table.schema)
+    if spread and fitted and not fitted.risk.is_extrapolated:
+        scorer = RiskScorer(chosen.predictor, spread.spread, fitted.risk)
+        return explain(
+            data.with_target(CONFORMANCE, data.task.defects(data.y)), scorer, all_drivers
+        )
+    return explain(data, chosen.predictor, all_drivers)
 
 
 def find_rules(train: Subset, explanation: Explanation) -> list[Cause]:

@@ -24,14 +24,18 @@ def _finish_training() -> Pipeline:
                 [
                     "train_rows",
                     "chosen",
-                    "selection",
                     "error_spread",
                     "params:modelling",
                     "params:ensembles",
                     "fitter",
                     "params:seed",
                 ],
-                ["uncertainty", "limits_log"],
+                ["fold_uncertainty", "limits_log"],
+            ),
+            step(
+                nodes.average_or_refit_risk,
+                ["train_rows", "fold_uncertainty", "selection", "fitter", "params:seed"],
+                ["uncertainty", "limits_refit_log"],
             ),
             step(
                 nodes.assemble_model,
@@ -58,7 +62,7 @@ def _finish_training() -> Pipeline:
                 ],
                 "refit",
             ),
-            step(nodes.explain_model, ["train_rows", "chosen"], "explanation"),
+            step(nodes.explain_model, ["train_rows", "chosen", "fold_uncertainty"], "explanation"),
             step(nodes.find_rules, ["train_rows", "explanation"], "rules"),
             step(
                 nodes.profile_part_curves,
@@ -80,6 +84,7 @@ def _finish_training() -> Pipeline:
                     "tuning_log",
                     "refit_log",
                     "limits_log",
+                    "limits_refit_log",
                     "curves_log",
                 ],
                 "receipt",

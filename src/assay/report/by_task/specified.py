@@ -9,7 +9,7 @@ from assay.report.by_task import binary, regression
 from assay.report.drawing import BLUE, RED, Figure, bars, chart, short_label, upright
 from assay.report.headline import Card, Headline, per_thousand
 from assay.statistics.capability import Capability
-from assay.text.wording import counted, figure, percent
+from assay.text.wording import counted, figure, percent, resolved
 
 BINS = 40
 
@@ -17,7 +17,8 @@ BINS = 40
 def headline(result: EvaluationResult) -> Headline:
     measured, test = regression.headline(result), result.holdout.metrics
     defects = round(test["tp"] + test["fn"])
-    counts = f"{binary.counts(result)}; {measured.counts}"
+    flags = f"none is outside the limits, and {test['fp']:,.0f} were flagged"
+    counts = f"{binary.counts(result) if defects else flags}; {measured.counts}"
     note = f"The estimates are {measured.counts}. {_capability_in_words(result)}"
     if defects:
         return replace(binary.headline(result, measured.alternatives), counts=counts, note=note)
@@ -47,9 +48,9 @@ def _capability_in_words(result: EvaluationResult) -> str:
     ppk = found.ppk
     return (
         f"Ppk is {ppk.value:.2f} ({ppk.low:.2f} to {ppk.high:.2f}) over {found.rows:,} validation "
-        f"and test rows, with a mean of {figure(found.mean)} and a standard deviation of "
-        f"{figure(found.deviation)}. Of those, {percent(found.outside)} are outside, where a "
-        f"normal distribution would have {percent(found.outside_if_normal)}."
+        f"and test rows, with a mean of {resolved(found.mean, found.deviation)} and a standard "
+        f"deviation of {figure(found.deviation)}. Of those, {percent(found.outside)} are outside, "
+        f"where a normal distribution would have {percent(found.outside_if_normal)}."
     )
 
 
@@ -70,7 +71,9 @@ def _distribution(result: EvaluationResult) -> Figure:
     width = (high - low) / BINS
     if len(ends) == 2:
         width = np.ptp(ends) / np.ceil(np.ptp(ends) / width)
-    cell = np.floor((y.clip(low, high) - ends[0]) / width)
+    steps = (y.clip(low, high) - ends[0]) / width
+    # A part on the upper limit is within it.
+    cell = np.where(y == schema.limits.high, np.round(steps) - 1, np.floor(steps))
     centres = ends[0] + width * (cell + 0.5)
     is_outside = schema.task.defects(y) == 1
     traces = [

@@ -10,8 +10,9 @@ from assay.tables.checks import formulas, giveaways
 from assay.tables.findings import Finding
 from assay.tables.sampling import thinned
 from assay.tables.splitting.subsets import Subset
-from assay.tables.typing.schema import AS_ASKED, FROM_CURVES
+from assay.tables.typing.schema import AS_ASKED, FROM_CURVES, Schema
 from assay.tasks.base import Task
+from assay.tasks.specified import CONFORMANCE
 from assay.text.wording import as_flags
 
 MAX_ROWS = 20_000
@@ -19,6 +20,8 @@ MIN_BAND_ROWS = 6
 # Ranks catch the target on another scale, such as its logarithm. They are tried from this skill,
 # and must do this much better than the values.
 RANKS_FROM, RANKS_HANDICAP = 0.3, 0.01
+MIN_NEAR_ROWS = 20
+VERDICT_SKILL = 0.7  # next to a limit, where even a good sensor has almost none
 
 
 def find_leaks(train: Subset) -> list[Finding]:
@@ -43,6 +46,11 @@ def find_leaks(train: Subset) -> list[Finding]:
     for name, values in suspects.items():
         if telling := outcomes.given_away_by(schema.column(name), values):
             findings.append(leak("leaking_state", [name], telling))
+    if schema.limits:
+        rows = _next_to_the_limits(schema.limits.margin(y))
+        named = {name for finding in findings for name in finding.columns}
+        others = {name: values[rows] for name, values in suspects.items() if name not in named}
+        findings += _verdicts(schema, others, task.defects(y[rows]), units[rows])
     open_ = {name for finding in findings for name in finding.columns}
     numbers = {name: suspects[name] for name in suspects if name not in categories | open_}
     if task.ranks(y) is not None and (terms := formulas.exact_formula(numbers, y)):
@@ -56,6 +64,31 @@ def find_leaks(train: Subset) -> list[Finding]:
             claim = f'"{name}" is an average of "{target}" that includes the row itself'
             findings.append(leak("leaking_formula", [name], claim))
     return _with_flags_joined(findings, target)
+
+
+def _next_to_the_limits(margins: np.ndarray) -> np.ndarray:
+    """The nearer half of the rows outside, and twice as many of the nearest inside."""
+    nearest_first = np.argsort(np.abs(margins), kind="stable")
+    is_outside = margins[nearest_first] < 0
+    outside = nearest_first[is_outside][: max(is_outside.sum() // 2, MIN_NEAR_ROWS)]
+    return np.append(outside, nearest_first[~is_outside][: 2 * max(len(outside), MIN_NEAR_ROWS)])
+
+
+def _verdicts(
+    schema: Schema, columns: dict[str, np.ndarray], defects: np.ndarray, units: np.ndarray
+) -> Iterator[Finding]:
+    """Columns that know on which side of a limit a close call fell. No sensor is so sharp."""
+    if not 0 < defects.mean() < 1:
+        return
+    outcomes = giveaways.Outcomes(CONFORMANCE, defects, units, schema.target.name)
+    for name, values in columns.items():
+        if telling := outcomes.given_away_by(schema.column(name), values):
+            yield leak("leaking_state", [name], f"{telling} close to a limit")
+        elif len(pd.unique(values)) <= giveaways.MAX_STATES and defects.sum() >= MIN_NEAR_ROWS:
+            skill = lookup_skill(values, defects[:, None], units)
+            if skill >= VERDICT_SKILL:
+                claim = f'"{name}" tells on which side of a limit "{schema.target.name}" falls'
+                yield leak("leaking_column", [name], claim)
 
 
 def lone_skills(

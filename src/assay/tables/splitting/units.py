@@ -64,6 +64,11 @@ def blocks(units: np.ndarray, size: float) -> np.ndarray:
     return ((np.cumsum(counts) - counts) // max(size, 1)).astype(int)[codes]
 
 
+def folds_by_unit(units: np.ndarray, count: int) -> np.ndarray:
+    """Each row's fold, with the units dealt out in turn."""
+    return pd.factorize(units)[0] % count
+
+
 def periods(units: np.ndarray) -> np.ndarray:
     """Blocks of rows that are in order of time. Both their length and their number grow."""
     return blocks(units, np.sqrt(len(units)) / 2)
@@ -107,6 +112,16 @@ def effective_rows(units: np.ndarray, correlation: float) -> float:
     if not len(units):
         return 0
     return len(units) / (1 + unit_mates(units) * correlation)
+
+
+def row_worth(units: np.ndarray, correlation: float) -> float:
+    """As a share of an independent row."""
+    return effective_rows(units, correlation) / len(units) if len(units) else 1.0
+
+
+def independent_share(values: np.ndarray, units: np.ndarray) -> float:
+    """A row's worth, going by how alike these values are within a unit."""
+    return row_worth(units, intraclass_correlation(values.astype(float), units))
 
 
 def independent_periods(periods: np.ndarray, residuals: np.ndarray) -> np.ndarray:

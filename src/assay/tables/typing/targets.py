@@ -99,7 +99,7 @@ def _limits(
     measured = values.dropna().to_numpy(float)
     if (within := (limits.margin(measured) >= 0).mean()) < MIN_SHARE_WITHIN:
         raise AssayError(
-            f'Only {within:.0%} of the rows meet --spec {spec}: "{name}" runs from '
+            f'{1 - within:.0%} of the rows are outside --spec {spec}: "{name}" runs from '
             f"{measured.min():.6g} to {measured.max():.6g}. Give the range of good parts, in the "
             "column's own unit."
         )
