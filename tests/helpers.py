@@ -20,6 +20,7 @@ from assay.tables.typing.ingest import ingest
 from benchmarks.generated import Process
 from benchmarks.in_memory import in_use, settings, train
 from benchmarks.processes import ASSAY, measured
+from tests import forking
 
 ROOT = Path(__file__).parents[1]
 KEDRO = (sys.executable, "-m", "kedro")
@@ -67,10 +68,14 @@ def new_workspace(path, store):
 
 
 def command(*words, status=0, traceback=False, **options):
-    done = measured(*words, **options)
-    assert done.status == status, done.output
-    assert ("Traceback" in done.output) == traceback, done.output
-    return done.output
+    if forking.IS_AVAILABLE and words[:3] in (ASSAY, KEDRO) and "env" not in options:
+        ended, printed = forking.run_module(*words[2:], **options)
+    else:
+        done = measured(*words, **options)
+        ended, printed = done.status, done.output
+    assert ended == status, printed
+    assert ("Traceback" in printed) == traceback, printed
+    return printed
 
 
 def run_assay(*words, **options):

@@ -7,8 +7,9 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
+from assay.learning.conditions import ConditionGrid, terms_of
 from assay.learning.limit_fitting import MIN_DEFECTS
-from assay.learning.rules import Rule, RuleSearch, covers, terms_of
+from assay.learning.rules import Rule, RuleSearch, covers
 from assay.parameters.bounds import Bounds
 from assay.statistics.bootstrap import clustered_proportion
 from assay.storage import stored
@@ -73,13 +74,14 @@ def find_causes(train: Subset, leading: list[Driver]) -> list[Cause]:
     features, outcomes = table.schema.features, outcomes_of(table.schema, table.y)
     columns = [each.indices[0] for each in leading if each.column][:MAX_COLUMNS]
     terms = terms_of(features, columns, table.x)
-    causes = []
-    for outcome in outcomes:
+    causes: list[Cause] = []
+    for outcome in outcomes if terms else []:
         hits = outcome(table.y)
         rows = enriched_sample(hits, MAX_ROWS, least_share=TAIL)
         units, hits = train.units[rows], hits[rows]
         worth = independent_share(hits, units)
-        search = RuleSearch(table.x[rows], hits, features, terms, worth)
+        x = table.x[rows]
+        search = RuleSearch(x, hits, ConditionGrid(x, hits, features, terms), worth)
         causes += [
             Cause(outcome, rule) for rule in islice(search.rules(), MAX_RULES // len(outcomes))
         ]
