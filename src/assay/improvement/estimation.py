@@ -12,32 +12,15 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from assay.compute.threads import on_all_cores
 from assay.improvement.factors import Box, inside
 from assay.improvement.goals import Quantity
 from assay.improvement.process import Process
-from assay.learning.folds import FitJob, fit_fold
-from assay.learning.specs import CandidateSpec
-from assay.learning.training_data import TrainingData
+from assay.improvement.propensity import propensity
 from assay.statistics.bootstrap import UPPER_TAIL, Estimate, proportion
 from assay.statistics.predictions import Predictions
 from assay.tables.correlations import correlations
-from assay.tables.splitting.units import folds_by_unit
-from assay.tasks import Binary
 
 SIMULATED_ROWS = 5000
-FOLDS = 4
-PROPENSITY = CandidateSpec(
-    "propensity",
-    "lightgbm",
-    {
-        "learning_rate": 0.15,
-        "num_leaves": 5,
-        "min_data_in_leaf": 30,
-        "num_iterations": 150,
-        "most_rows": 20_000,
-    },
-)
 # A kind of part that ran inside at under this share of the usual rate has nothing to speak for it.
 LEAST_OVERLAP = 0.15
 # The window is the best-looking of many, so its interval leaves out less than the usual 2.5%.
@@ -96,7 +79,7 @@ class Evidence:
         is_moved = ((changed != x[sample]) & ~np.isnan(changed)).any(axis=0)
         is_moved[process.positions] = True
         others = np.flatnonzero(~is_moved)
-        overlap = _propensity(process, others, is_inside) / is_inside.mean()
+        overlap = propensity(process, others, is_inside) / is_inside.mean()
         strengths = np.abs(correlations(x[:, others], is_inside[:, None])[:, 0])
         features = process.model.schema.features
         return cls(
@@ -139,26 +122,3 @@ class Evidence:
         else:
             ends = errors.estimate(is_share=False, tail=SEARCHED_TAIL)
         return errors.value, np.abs(np.array(ends.interval) - ends.value)
-
-
-def _propensity(process: Process, others: np.ndarray, is_inside: np.ndarray) -> np.ndarray:
-    """Each row's chance of lying inside, given its other columns, from folds that lack it."""
-    features, units = process.model.schema.features, process.rows.units
-    fold = folds_by_unit(units, FOLDS)
-    if not len(others) or len(np.unique(fold)) < FOLDS:
-        return np.full(len(units), is_inside.mean())
-    data = TrainingData(
-        task=Binary(["outside", "inside"]),
-        x=process.x[:, others],
-        y=is_inside.astype(float),
-        levels=np.array([len(features[index].levels) for index in others]),
-        units=units,
-        fold=fold,
-        ordered=False,
-    )
-    fits = on_all_cores(
-        fit_fold, data, [FitJob(PROPENSITY, number, seed=0) for number in range(FOLDS)]
-    )
-    chances = np.empty(len(units))
-    chances[data.validated] = np.concatenate([fit.valid_scores[:, 1] for fit in fits])
-    return chances
