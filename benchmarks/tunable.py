@@ -8,8 +8,8 @@ import pandas as pd
 from scipy.special import ndtr
 
 SETTINGS = {"heat": (200, 15), "speed": (5, 0.8), "force": (40, 6)}
-WITH_A_GAIN = ("curved", "interacting", "correlated", "confounded", "faint")
-WITHOUT_A_GAIN = ("idle", "bystander", "shadow", "lots")
+WITH_A_GAIN = ("curved", "interacting", "correlated", "confounded", "faint", "dated")
+WITHOUT_A_GAIN = ("idle", "bystander", "shadow", "lots", "season")
 FOLLOWING = {"confounded": 0.7, "bystander": 0.7, "shadow": 0.95}  # as correlations
 ROWS_IN_A_LOT, TRUTH_ROWS = 25, 20_000
 
@@ -22,7 +22,8 @@ class Plant:
 
     The settings of "correlated" move together, and those of "faint" matter little. One setting of
     "confounded", "bystander" and "shadow" follows a condition that matters, and those of "lots"
-    stay the same within lots that differ.
+    stay the same within lots that differ. "dated" and "season" have a date, and in "season" one
+    setting moves when an unrecorded cause does.
     """
 
     kind: str
@@ -68,17 +69,23 @@ class Plant:
         """`result` is the damage, or whether it exceeds the limit."""
         random = np.random.default_rng([self.seed, 2])
         settings, conditions = self._standard(rows, random)
-        noise, lots = random.normal(size=rows), {}
+        noise, labels = random.normal(size=rows), {}
         if self.kind == "lots":
             lot = np.arange(rows) // ROWS_IN_A_LOT
             settings, noise = settings[lot], 0.8 * noise + 0.6 * random.normal(size=rows)[lot]
-            lots = {"lot": [f"L{number}" for number in lot]}
+            labels["lot"] = [f"L{number}" for number in lot]
+        if self.kind in ("dated", "season"):
+            labels["made"] = pd.date_range("2026-01-01", periods=rows, freq="h").astype(str)
+        if self.kind == "season":
+            is_later = np.arange(rows) > random.uniform(0.3, 0.6) * rows
+            settings[:, 0] = 0.3 * settings[:, 0] + np.where(is_later, 1, -1)
+            noise += np.where(is_later, -0.5, 0.5)
         damage = self._damage(settings, conditions) + self._physics["noise"] * noise
         mean, spread = np.transpose(list(SETTINGS.values()))
         table = pd.DataFrame(settings * spread + mean, columns=list(SETTINGS))
         table[["moisture", "hardness", "ambient"]] = conditions
         result = damage if measured else np.where(damage > self.limit, "fail", "pass")
-        return table.assign(**lots, result=result).round(4)
+        return table.assign(**labels, result=result).round(4)
 
     def rate(self, ranges: Ranges | None = None, rows: int = TRUTH_ROWS) -> float:
         """With the settings spread evenly over the ranges, or else as they are today."""

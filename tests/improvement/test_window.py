@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -155,3 +156,16 @@ def test_a_trial_of_the_stated_size_shows_the_gain_four_times_in_five():
     assert 0.75 < np.mean([stats.fisher_exact(table).pvalue < 0.05 for table in tables]) < 0.92
     today, inside = random.normal(size=(2, parts_for_two_means(1, variance=4), 2000))
     assert 0.77 < np.mean(stats.ttest_ind(2 * today, 2 * inside - 1).pvalue < 0.05) < 0.84
+
+
+def test_a_setpoint_that_changed_once_gets_no_credit_for_the_season():
+    table = Plant("idle", 0).draw(3000, measured=True)
+    is_later = np.arange(3000) > 1300
+    table = table.assign(
+        day=pd.date_range("2026-01-01", periods=3000, freq="h"),
+        heat=np.where(is_later, 220, 200),
+        result=table["result"] - is_later,
+    )
+    window = window_of(fitted(table, params=LINEAR, time="day"), ["heat"], aim="min")
+    assert not window.has_gain
+    assert '"day"' in WindowText(window).reason

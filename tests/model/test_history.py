@@ -92,6 +92,9 @@ def test_history_is_never_tested_on_rows_dealt_out_at_random():
     undated = oven_log(400).drop(columns="at")
     assert trained(undated).training.data.split.method == "time"
     assert "The split does not flatter" in refusals(trained(undated, split="stratified"))
+    in_turn = undated.assign(product=[f"P{row // 2 % 25}" for row in range(400)])
+    grouped = trained(in_turn, split="grouped", group="product")
+    assert "share their history" in refusals(grouped)["The split does not flatter"]
 
 
 def test_without_the_flag_a_finding_says_whether_history_would_pay():

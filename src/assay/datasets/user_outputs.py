@@ -12,7 +12,7 @@ import pandas as pd
 from assay.datasets.files import File, JsonFile, TextFile
 from assay.errors import AssayError
 from assay.improvement.what_if import Tally
-from assay.model.model import Scored, notes_on_lacking
+from assay.model.scored import Scored, notes_on_lacking
 from assay.parameters.sections import ReadingSettings
 from assay.tables.formats.reading import read_chunks
 from assay.tables.formats.writing import write_table

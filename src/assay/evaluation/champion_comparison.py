@@ -1,6 +1,7 @@
 """Comparing a new model with the champion, on the test rows that neither has learned from."""
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -121,7 +122,9 @@ def _meeting(
     groups_cross: bool,
 ) -> Meeting:
     x = features.x
-    if np.allclose(theirs.scores, ours.scores, rtol=1e-9, atol=1e-9):
+    are_equal = partial(np.allclose, rtol=1e-9, atol=1e-9)
+    has_our_risks = theirs.outside is None or are_equal(theirs.risk, ours.risk)
+    if are_equal(theirs.scores, ours.scores) and has_our_risks:
         return Meeting(test, ours, theirs, same_scores=True, is_enough=True)
     rows, group = test.table.rows, rival.schema.name_of("group")
     header = match_headers([group], rows.columns).get(group) if group and not groups_cross else None
@@ -175,10 +178,12 @@ def _doubted(
         champion.task, rows.table.y, rows.units, theirs, measure=measure
     ).estimates()
     doubt = selection(champion.record, rows, theirs, figures, unlabelled_per_row=unlabelled)
+    is_broken = comparison.policy is not None and breaks_its_promise(
+        champion, figures, rows, ours=meeting.ours, theirs=theirs
+    )
     return replace(
         comparison,
-        breaks_its_promise=comparison.policy is not None
-        and breaks_its_promise(champion, figures, rows, ours=meeting.ours, theirs=theirs),
+        breaks_its_promise=is_broken,
         label_doubt=doubt or lost_skill(incumbent.skill, rows, meeting.ours, theirs),
     )
 

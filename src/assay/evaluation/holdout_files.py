@@ -5,7 +5,8 @@ from typing import Any
 import pandas as pd
 
 from assay.evaluation.holdout import BASELINE_THRESHOLD, HoldoutResult
-from assay.model.model import Model, free_name
+from assay.model.model import Model
+from assay.model.scored import free_name
 from assay.tables.formats.layout import RawTable
 from assay.tables.splitting.subsets import Subset
 from assay.tasks.metrics import COUNTS

@@ -15,16 +15,15 @@ from scipy import stats
 from assay.improvement.factors import Box, inside
 from assay.improvement.goals import Quantity
 from assay.improvement.process import Process
-from assay.improvement.propensity import propensity
+from assay.improvement.propensity import Circumstances, propensity
 from assay.statistics.bootstrap import UPPER_TAIL, Estimate, proportion
 from assay.statistics.predictions import Predictions
-from assay.tables.correlations import correlations
 
 SIMULATED_ROWS = 5000
 # A kind of part that ran inside at under this share of the usual rate has nothing to speak for it.
 LEAST_OVERLAP = 0.15
 # The window is the best-looking of many, so its interval leaves out less than the usual 2.5%.
-SEARCHED_TAIL = 0.004
+SEARCHED_TAIL = 0.0025
 
 
 class Mean(NamedTuple):
@@ -78,10 +77,8 @@ class Evidence:
         changed = process.with_settings(sample, even)
         is_moved = ((changed != x[sample]) & ~np.isnan(changed)).any(axis=0)
         is_moved[process.positions] = True
-        others = np.flatnonzero(~is_moved)
-        overlap = propensity(process, others, is_inside) / is_inside.mean()
-        strengths = np.abs(correlations(x[:, others], is_inside[:, None])[:, 0])
-        features = process.model.schema.features
+        others = Circumstances.of(process.rows, np.flatnonzero(~is_moved))
+        overlap = propensity(others, process.rows.units, is_inside) / is_inside.mean()
         return cls(
             process=process,
             is_inside=is_inside,
@@ -90,28 +87,36 @@ class Evidence:
             evenly=process.simulate(changed),
             as_run=process.simulate(process.with_settings(sample, as_run)),
             is_unsupported=(overlap[sample] < LEAST_OVERLAP) | ~process.were_tried(even),
-            companion=features[others[strengths.argmax()]].name if len(others) else None,
+            companion=others.closest_to(is_inside),
         )
 
     def expected(self, quantity: Quantity) -> Estimate:
         """The model's mean inside the window, plus its weighted mean error on the rows there."""
-        held_out, evenly = quantity.expected(self.process.held_out), quantity.expected(self.evenly)
-        correction, error_reach = self._correction(quantity)
-        expected = evenly.mean() + correction
-        # The interval also holds if the window changes nothing where it is unsupported, and if the
-        # settings lie inside it as they have so far.
-        cautious = np.where(self.is_unsupported, held_out[self.sample], evenly).mean() + correction
-        as_run = quantity.expected(self.as_run).mean() + correction
+        rows, evenly = self.process.rows, quantity.expected(self.evenly)
+        observed = quantity.observed(rows.table.y)[self.sample]
+        corrections, error_reach = self._corrections(quantity)
+        expected = evenly.mean() + corrections[0]
+        # The interval also holds if the settings lie inside as they have so far, and if the
+        # window changes nothing where it is unsupported.
+        cases = [
+            values.mean()
+            for correction in corrections
+            for values in (
+                evenly + correction,
+                quantity.expected(self.as_run) + correction,
+                np.where(self.is_unsupported, observed, evenly + correction),
+            )
+        ]
         # Other parts would have other values in the other columns.
-        of_parts = Mean.of(evenly, self.process.rows.units[self.sample]).estimate(is_share=False)
+        of_parts = Mean.of(evenly, rows.units[self.sample]).estimate(is_share=False)
         below, above = np.hypot(error_reach, of_parts.high - of_parts.value)
-        low, high = min(expected, cautious, as_run) - below, max(expected, cautious, as_run) + above
+        low, high = min(cases) - below, max(cases) + above
         if quantity.is_share:
             expected, low, high = np.clip([expected, low, max(high, above)], 0, 1)
         return Estimate(float(expected), float(low), float(high))
 
-    def _correction(self, quantity: Quantity) -> tuple[float, np.ndarray]:
-        """The mean error inside, and how far its interval reaches down and up."""
+    def _corrections(self, quantity: Quantity) -> tuple[list[float], np.ndarray]:
+        """The mean error inside, likeliest first, and how far its interval reaches down and up."""
         rows, process = self.is_inside, self.process
         observed, units = quantity.observed(process.rows.table.y)[rows], process.rows.units[rows]
         errors = Mean.of(observed - quantity.expected(process.held_out)[rows], units, self.weights)
@@ -121,4 +126,10 @@ class Evidence:
             ends = proportion(share * errors.rows, errors.rows, SEARCHED_TAIL)
         else:
             ends = errors.estimate(is_share=False, tail=SEARCHED_TAIL)
-        return errors.value, np.abs(np.array(ends.interval) - ends.value)
+        corrections = [errors.value]
+        if process.rows.ordered:
+            # Those errors are of models that knew only earlier rows. The final one has taken up
+            # much of them already.
+            fitted = quantity.expected(process.model.predictions(process.x[rows]))
+            corrections.insert(0, float(np.average(observed - fitted, weights=self.weights)))
+        return corrections, np.abs(np.array(ends.interval) - ends.value)

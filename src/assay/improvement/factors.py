@@ -101,7 +101,7 @@ def _factor(text: str, schema: Schema, x: np.ndarray) -> Factor:
     column, rest = split_at_the_column(text, schema, FLAG)
     position, given = schema.index_of[column.name], rest.removeprefix("=").strip()
     values = x[:, position]
-    seen = values = values[values >= 0 if column.levels else np.isfinite(values)]
+    seen = values = values[np.isfinite(values)]
     bounds = Bounds()
     if given and column.levels:
         values = values[np.isin(values, _level_codes(column, given))]
@@ -109,23 +109,17 @@ def _factor(text: str, schema: Schema, x: np.ndarray) -> Factor:
         bounds = _bounds(given, column, seen)
         values = values[bounds.margin(values) >= 0]
     if len(values) < MIN_ROWS:
-        span = (
-            f" It ran from {seen.min():.6g} to {seen.max():.6g}."
-            if bounds.ends and len(seen)
-            else ""
-        )
+        has_span = bounds.ends and len(seen)
+        span = f" It ran from {seen.min():.6g} to {seen.max():.6g}." if has_span else ""
         raise AssayError(
             f"A window needs {MIN_ROWS} validation rows with {text}, and there are {len(values)}."
             f"{span} {'Widen the bounds' if given else 'Leave it out'}, or collect more rows."
         )
+    has_steps = column.levels or len(np.unique(seen)) <= MAX_STEPS
+    if not has_steps and len(edges := _edges(values, bounds)) > 1:
+        return Factor(column, position, edges[:-1], edges[1:], given)
     steps = np.unique(values)
-    if (
-        column.levels
-        or len(np.unique(seen)) <= MAX_STEPS
-        or len(edges := _edges(values, bounds)) < 2
-    ):
-        return Factor(column, position, steps, steps, given)
-    return Factor(column, position, edges[:-1], edges[1:], given)
+    return Factor(column, position, steps, steps, given)
 
 
 def _level_codes(column: Column, text: str) -> list[float]:

@@ -106,7 +106,9 @@ class Process:
     def _support(self) -> tuple[KDTree, np.ndarray, float]:
         tried = thinned(self.tried, SUPPORT_ROWS)
         is_category = [bool(factor.column.levels) for factor in self.factors]
-        scales = np.where(is_category, 1 / OTHER_LEVEL, tried.std(axis=0) + 1e-300)
+        scales = np.where(
+            is_category, 1 / OTHER_LEVEL, np.where(np.ptp(tried, axis=0), tried.std(axis=0), 1)
+        )
         # The parts of a lot share their settings, which says nothing about the gaps between lots.
         distinct = np.unique(tried / scales, axis=0)
         distances, _ = KDTree(distinct).query(distinct, [NEIGHBOUR + 1])

@@ -1,13 +1,16 @@
 """How likely a part was to run inside a window, going by its other columns."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from assay.compute.threads import on_all_cores
-from assay.improvement.process import Process
 from assay.learning.combining import fit_stack
 from assay.learning.folds import FitJob, fit_fold
 from assay.learning.specs import CandidateSpec
 from assay.learning.training_data import TrainingData
+from assay.tables.correlations import correlations
+from assay.tables.splitting.subsets import Subset
 from assay.tables.splitting.units import folds_by_unit
 from assay.tasks import Binary
 
@@ -24,17 +27,38 @@ PROPENSITY_MODELS = [
 ]
 
 
-def propensity(process: Process, others: np.ndarray, is_inside: np.ndarray) -> np.ndarray:
-    """Each row's chance of lying inside, given its other columns, from folds that lack it."""
-    features, units = process.model.schema.features, process.rows.units
+class Circumstances(NamedTuple):
+    """All that a window leaves as it is: the other columns, and the time in a dated table."""
+
+    names: list[str]
+    x: np.ndarray
+    levels: np.ndarray
+
+    @classmethod
+    def of(cls, rows: Subset, others: np.ndarray) -> "Circumstances":
+        schema, x = rows.table.schema, rows.table.x[:, others]
+        names = [schema.features[index].name for index in others]
+        levels = [len(schema.features[index].levels) for index in others]
+        if rows.ordered:
+            x = np.column_stack([x, np.argsort(rows.earliest_first)])
+            names, levels = [*names, schema.time or "the order of the rows"], [*levels, 0]
+        return cls(names, x, np.array(levels))
+
+    def closest_to(self, is_inside: np.ndarray) -> str | None:
+        strengths = np.abs(correlations(self.x, is_inside[:, None])[:, 0])
+        return self.names[strengths.argmax()] if self.names else None
+
+
+def propensity(given: Circumstances, units: np.ndarray, is_inside: np.ndarray) -> np.ndarray:
+    """Each row's chance of lying inside, from folds that lack it."""
     fold = folds_by_unit(units, FOLDS)
-    if not len(others) or len(np.unique(fold)) < FOLDS:
+    if not given.names or len(np.unique(fold)) < FOLDS:
         return np.full(len(units), is_inside.mean())
     data = TrainingData(
         task=Binary(["outside", "inside"]),
-        x=process.x[:, others],
+        x=given.x,
         y=is_inside.astype(float),
-        levels=np.array([len(features[index].levels) for index in others]),
+        levels=given.levels,
         units=units,
         fold=fold,
         ordered=False,

@@ -10,7 +10,8 @@ import pandas as pd
 
 from assay.errors import AssayError
 from assay.improvement.naming import level_code, refuse_repeats, split_at_the_column
-from assay.model.model import Model, Scored, free_name
+from assay.model.model import Model
+from assay.model.scored import Scored, free_name
 from assay.statistics.novelty import NoveltyDetector
 from assay.tables.linking.describing import Parts
 from assay.tables.typing.features import Features

@@ -68,6 +68,22 @@ class Window:
         pairs = zip(self.process.factors, self.box, strict=True)
         return {each.column.name: each.range_of(chosen) for each, chosen in pairs if self.has_gain}
 
+    @property
+    def trial_settings(self) -> dict[str, float | str]:
+        """The best of the chosen levels, or the round number nearest to the middle of a range."""
+        settings: dict[str, float | str] = {}
+        for factor, chosen, profile in zip(
+            self.process.factors, self.box, self.profiles, strict=True
+        ):
+            if factor.column.levels:
+                code = factor.lows[chosen][profile.sure_gains[chosen].argmax()]
+                settings[factor.column.name] = factor.column.show(code)
+            else:
+                edges = np.union1d(factor.lows[chosen], factor.highs[chosen])
+                middle = (edges[0] + edges[-1]) / 2
+                settings[factor.column.name] = float(edges[np.abs(edges - middle).argmin()])
+        return settings
+
     def confirmation_parts(self, defect_rate: float | None) -> int:
         """In each of two arms."""
         assert self.loss and self.evidence
@@ -113,7 +129,7 @@ def _without_a_gain(surface: Surface, status: Status, today: Estimate) -> Window
 
 
 def checked_on(window: Window, test: Subset, uses: int) -> Window:
-    """The gain is withdrawn if the test rows inside clearly give back over half of it."""
+    """The gain is withdrawn if the test rows inside show none, or clearly under half of it."""
     assert window.loss
     process, goal, y = window.process, window.process.goal, test.table.y
     rows = inside(process.factors, window.box, test.table.x)
@@ -132,5 +148,6 @@ def checked_on(window: Window, test: Subset, uses: int) -> Window:
         overall=float(goal.shown.observed(y[have_settings(process.factors, test.table.x)]).mean()),
     )
     foretold = max(goal.loss.expected(predictions).mean(), window.loss.expected.value)
-    is_contradicted = loss.low > foretold + window.loss.gain / 2
+    shows_none = check.rows >= MIN_ROWS and loss.value > foretold + window.loss.gain
+    is_contradicted = shows_none or loss.low > foretold + window.loss.gain / 2
     return replace(window, check=check, status="contradicted" if is_contradicted else "gain")

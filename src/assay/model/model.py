@@ -2,11 +2,11 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -20,6 +20,7 @@ from assay.model import audit
 from assay.model.fingerprint import TrainingFingerprint
 from assay.model.reference import DriftReference
 from assay.model.registration import Registration
+from assay.model.scored import NO_EXTRAS, Extras, Scored, free_name, passed_through
 from assay.model.shifts import why_unfamiliar
 from assay.model.track_record import TrackRecord
 from assay.parameters.sections import ReadingSettings
@@ -34,46 +35,17 @@ from assay.tables.formats.reading import TableFile, read_table
 from assay.tables.linking.describing import Parts
 from assay.tables.linking.scoring import Linker, NewSources
 from assay.tables.sources.source import Source
-from assay.tables.typing.cells import as_text
 from assay.tables.typing.features import Driver, Features, drivers
-from assay.tables.typing.roles import is_whole
 from assay.tables.typing.schema import Schema
 from assay.tasks.base import Task
 from assay.tasks.specified import CONFORMANCE
 from assay.text.names import match_headers
-from assay.text.wording import counted
 from assay.thresholds.choice import OperatingPoint
 
 ROWS_WORTH_THREADS = 200
 CHUNK_ROWS = 20_000
 
 Table: TypeAlias = pd.DataFrame | str | Path
-
-
-class Extras(NamedTuple):
-    """The columns that come on request."""
-
-    explain: bool = False
-    audit: float | None = None
-
-
-NO_EXTRAS = Extras()
-
-
-class Scored(NamedTuple):
-    table: pd.DataFrame
-    notes: list[str]  # such as what makes many of its rows unfamiliar
-    lacking: Counter[str]  # the rows with no curve, and the like
-
-    @property
-    def all_notes(self) -> list[str]:
-        return self.notes + notes_on_lacking(self.lacking)
-
-
-def notes_on_lacking(lacking: Counter[str]) -> list[str]:
-    return [
-        f"{counted(rows, 'row')} with {what}: unfamiliar." for what, rows in lacking.items() if rows
-    ]
 
 
 @stored("Model")
@@ -260,7 +232,7 @@ class Model:
             results["reasons"] = pd.array(reasons, dtype="str")
         if extras.audit is not None:
             is_drawn = audit.is_drawn(self.audit_lottery(table, x), extras.audit)
-            if self.fingerprint.goes_by_number(self._passed_through(table)):
+            if self.fingerprint.goes_by_number(passed_through(self.schema, table)):
                 audit.check_enough_rows(table.first_row + len(x), extras.audit)
             results["audit"] = is_drawn & ~self.needs_review(predictions)
         return self.identified(table, results)
@@ -271,7 +243,7 @@ class Model:
             results = results | self.registration.columns
         passed = {
             free_name(name, results, "input"): cells
-            for name, cells in self._passed_through(table).items()
+            for name, cells in passed_through(self.schema, table).items()
         }
         return pd.DataFrame(passed | results, copy=False)
 
@@ -284,16 +256,8 @@ class Model:
         return predictions.flagged if self.task.has_threshold else self.needs_review(predictions)
 
     def audit_lottery(self, table: RawTable, x: np.ndarray) -> np.ndarray:
-        rows = pd.DataFrame(self._passed_through(table), table.first_row + np.arange(len(x)))
+        rows = pd.DataFrame(passed_through(self.schema, table), table.first_row + np.arange(len(x)))
         return audit.lottery(self.fingerprint.identities(x, rows), self.seed)
-
-    def _passed_through(self, table: RawTable) -> dict[str, Any]:
-        headers = match_headers(self.schema.passed_through, table.cells.columns)
-        return {
-            name: _as_it_came(table.cells[headers[name]])
-            for name in self.schema.passed_through
-            if name in headers
-        }
 
     @cached_property
     def drivers(self) -> list[Driver]:
@@ -339,14 +303,3 @@ def _source(table: object, name: str) -> Source | RawTable:
     if isinstance(table, str | Path) and (source := Source(str(table))).exists():
         return source
     raise AssayError(f"Give a DataFrame or the path of a file, not {table!r:.80}.")
-
-
-def _as_it_came(cells: pd.Series) -> Any:
-    """Workbooks hold the serial 17 as 17.0, and may mix numbers with text in one column."""
-    cells = cells.infer_objects() if cells.dtype == "object" else cells
-    return (as_text(cells) if cells.dtype == "object" or is_whole(cells) else cells).array
-
-
-def free_name(name: str, taken: Mapping[str, Any] | pd.DataFrame, note: str) -> str:
-    """A user's column may be called `score` too."""
-    return f"{name} ({note})" if name in taken else name

@@ -15,6 +15,7 @@ from assay.report.context import ReportContext
 from assay.report.drawing import Figure
 from assay.report.monitoring_charts import draw_monitoring, trend_figures
 from assay.report.window_charts import draw_window
+from assay.report.window_tables import ranges_table, trial_table
 from assay.report.window_text import WindowText
 from assay.storage.files import as_json
 from assay.text import wording
@@ -91,7 +92,15 @@ def monitor(result: MonitoringResult, trend: list[PastCheck]) -> str:
 
 
 def window(text: WindowText) -> str:
-    return _page("window.html", draw_window(text.window), data={}, text=text, window=text.window)
+    return _page(
+        "window.html",
+        draw_window(text.window),
+        data={},
+        text=text,
+        window=text.window,
+        ranges=ranges_table(text.window),
+        trial=trial_table(text.window),
+    )
 
 
 def markdown(template: str, context: ReportContext) -> str:

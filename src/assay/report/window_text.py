@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from assay.improvement.factors import Factor
 from assay.improvement.window import Window
 from assay.report.headline import Card
+from assay.report.window_tables import ranges_table, trial_table
 from assay.statistics.bootstrap import Estimate
-from assay.text.wording import counted, decimals_for, figure, listed, percent, plural, resolved
+from assay.text.wording import counted, figure, listed, percent, plural, resolved
 from assay.thresholds.table import at_defect_rate
 
-USUAL_RANGE = (0.05, 0.95)
 NOTABLY_UNSUPPORTED = 0.1
 
 
@@ -77,7 +76,7 @@ class WindowText:
             case "confounded":
                 return f"{best}, but the rows cannot bear that out. {self._confounding}"
             case "contradicted":
-                return f"{best}, but the test rows contradict that. The process may have moved."
+                return f"{best}, but the test rows contradict that. It may have been luck."
             case "too few rows" if self.goal.loss.is_share and not window.today.value:
                 return f"No validation row is bad, so there is nothing to lower.{self._other_aim}"
             case "too few rows":
@@ -154,105 +153,35 @@ class WindowText:
         )
 
     @property
-    def trial_settings(self) -> dict[str, float | str]:
-        """The middle of each range, or the best level."""
-        window, settings = self.window, dict[str, float | str]()
-        for factor, chosen, profile in zip(
-            self.process.factors, window.box, window.profiles, strict=True
-        ):
-            if factor.column.levels:
-                code = factor.lows[chosen][profile.sure_gains[chosen].argmax()]
-                settings[factor.column.name] = factor.column.show(code)
-            else:
-                ends = np.union1d(factor.lows[chosen], factor.highs[chosen])
-                settings[factor.column.name] = float(
-                    ends[np.abs(ends - ends[[0, -1]].mean()).argmin()]
-                )
-        return settings
-
-    @property
-    def trial_table(self) -> list[list[str]]:
-        return [
-            [name, value if isinstance(value, str) else f"{value:,.10g}"]
-            for name, value in self.trial_settings.items()
-        ]
-
-    @property
     def cards(self) -> list[Card]:
-        today = Card(
-            self.show(self.today.value),
-            "today",
-            f"on {counted(len(self.process.x), 'validation row')}",
-        )
-        window, check = self.window, self.test
-        if not (window.has_gain and self.expected and window.evidence and check):
-            return [today]
-        seen = Card("–", "on the test rows inside", f"only {check.rows} of them")
-        if check.inside:
-            note = f"{check.rows:,} rows, {self.span(check.inside)}"
-            seen = replace(seen, value=self.show(check.inside.value), note=note)
-        share = percent(window.evidence.is_inside.mean())
-        return [
-            today,
-            Card(
-                self.show(self.expected.value),
-                "expected inside",
-                f"interval {self.span(self.expected)}",
-                "good",
-            ),
-            seen,
-            Card(
-                share,
-                f"of {plural(self.unit)} run inside today",
-                f"{window.evidence.is_inside.sum():,} validation rows",
-            ),
-        ]
-
-    @property
-    def table(self) -> list[list[str]]:
-        """For each setting: its window, where most parts run today, and the user's bounds."""
-        return [
-            [
-                factor.column.name,
-                self._range(factor, chosen),
-                self._usual(factor),
-                factor.bounds or "–",
-            ]
-            for factor, chosen in zip(self.process.factors, self.window.box, strict=True)
-        ]
-
-    def _range(self, factor: Factor, chosen: np.ndarray) -> str:
-        ends, is_free = factor.range_of(chosen), not factor.bounds
-        if factor.column.levels:
-            words = " or ".join(map(str, ends))
-        else:
-            words = " to ".join(dict.fromkeys(f"{end:,.10g}" for end in ends))
-        if is_free and chosen.all():
-            return f"{words} (any that was run)"
-        if is_free and factor.is_continuous and (chosen[0] or chosen[-1]):
-            return f"{words} (as {'low' if chosen[0] else 'high'} as parts have run)"
-        return words
-
-    def _usual(self, factor: Factor) -> str:
-        values = self.process.x[:, factor.position]
-        if not factor.column.levels:
-            ends = np.quantile(values, USUAL_RANGE, method="nearest")
-            return " to ".join(
-                f"{end:,.10g}" for end in ends.round(decimals_for(values.std() / 10))
+        """Of a window with a gain."""
+        evidence, expected, test = self.window.evidence, self.expected, self.test
+        assert evidence and expected and test
+        rows, inside = counted(len(self.process.x), "validation row"), evidence.is_inside
+        seen, note = "–", f"only {test.rows} of them"
+        if test.inside:
+            seen, note = (
+                self.show(test.inside.value),
+                f"{test.rows:,} rows, {self.span(test.inside)}",
             )
-        codes, counts = np.unique(values[values >= 0], return_counts=True)
-        return f"{factor.column.show(codes[counts.argmax()])} ({counts.max() / len(values):.0%})"
+        return [
+            Card(self.show(self.today.value), "today", f"on {rows}"),
+            Card(self.show(expected.value), "expected inside", self.span(expected), "good"),
+            Card(seen, "on the test rows inside", note),
+            Card(percent(inside.mean()), "run inside today", f"{inside.sum():,} of those rows"),
+        ]
 
     @property
     def summary(self) -> dict[str, str]:
-        ranges = [f"{name} {words}" for name, words, *_ in self.table]
+        ranges = [f"{name} {words}" for name, words, *_ in ranges_table(self.window)]
         lines = {
             "Model": str(self.model.registration),
             "Result": f"{self.verdict}. {self.reason}",
             "Window": self.window.has_gain and listed(ranges),
             "Caution": self.support,
             "Check": self.check,
-            "Trial": self.window.has_gain and listed([" ".join(row) for row in self.trial_table]),
+            "Trial": self.window.has_gain
+            and listed([" ".join(row) for row in trial_table(self.window)]),
             "Confirm": self.confirmation,
         }
         return {label: text for label, text in lines.items() if text}
@@ -263,7 +192,7 @@ class WindowText:
         confirmation = None
         if window.has_gain:
             parts = window.confirmation_parts(self.given_rate)
-            confirmation = {"settings": self.trial_settings, "parts_in_each_arm": parts}
+            confirmation = {"settings": window.trial_settings, "parts_in_each_arm": parts}
         return (registration.columns if registration else {}) | {
             "figure": self.goal.title,
             "gain": window.has_gain,

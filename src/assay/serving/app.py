@@ -9,7 +9,8 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
 
 from assay.errors import AssayError
-from assay.model.model import Extras, Model
+from assay.model.model import Model
+from assay.model.scored import Extras
 from assay.storage.files import as_json
 from assay.tables.formats.layout import RawTable
 from assay.tables.formats.reading import TableFile

@@ -1,5 +1,8 @@
 """What a reader should know about the history that a model uses."""
 
+import numpy as np
+import pandas as pd
+
 from assay.errors import quoted
 from assay.signals.history import HistoryFeatures
 from assay.tables.findings import SPLIT_FLATTERS, SPLIT_TRUSTED, Finding
@@ -7,7 +10,7 @@ from assay.tables.splitting.subsets import Split, Subset
 from assay.text.wording import as_flags, counted
 
 MAX_DELAYS_NAMED = 6
-MOSTLY_TIED, RARELY = 0.4, 0.05  # shares of the rows
+MOSTLY_TIED, OFTEN, RARELY = 0.4, 0.25, 0.05  # shares of the rows
 
 
 def history_findings(
@@ -15,7 +18,7 @@ def history_findings(
 ) -> list[Finding]:
     findings = [Finding("history", describe_history(history), list(history.delays), "note")]
     findings += _unnamed_unit(history, train)
-    if not train.ordered and split.method != "grouped":
+    if not train.ordered and (split.method != "grouped" or _groups_alternate(history, train)):
         shared = "This split parts neighbours that share their history, and so it flatters."
         remedy = "Use --split time, or --group with the column of --unit."
         if is_trusted:
@@ -23,6 +26,15 @@ def history_findings(
         else:
             findings.append(Finding(SPLIT_FLATTERS, f"{shared} {remedy}", severity="blocking"))
     return findings
+
+
+def _groups_alternate(history: HistoryFeatures, train: Subset) -> bool:
+    """Groups such as products may take turns on one machine, and so share its history."""
+    rows = train.table.rows.sort_index()
+    keys = [name for name in (history.unit, history.time) if name]
+    in_order = rows.sort_values(keys, kind="stable").index if keys else rows.index
+    groups = pd.Series(train.units, train.table.rows.index)[in_order].to_numpy()
+    return bool(np.mean(groups[1:] != groups[:-1]) > OFTEN)
 
 
 def _unnamed_unit(history: HistoryFeatures, train: Subset) -> list[Finding]:

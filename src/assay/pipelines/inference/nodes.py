@@ -3,7 +3,8 @@ from typing import NamedTuple
 
 from assay.compute.workers import streamed
 from assay.learning.fitter import Fitter
-from assay.model.model import Extras, Model, Scored
+from assay.model.model import Model
+from assay.model.scored import Extras, Scored
 from assay.parameters.versions import RunSettings
 from assay.tables.linking.describing import Parts
 from assay.tables.linking.scoring import NewSources

@@ -3,7 +3,8 @@ from functools import partial
 
 from assay.improvement import what_if
 from assay.improvement.what_if import Change
-from assay.model.model import Model, Scored
+from assay.model.model import Model
+from assay.model.scored import Scored
 from assay.parameters.sections import WhatIfSettings
 from assay.parameters.versions import RunSettings
 from assay.tables.linking.describing import Parts
