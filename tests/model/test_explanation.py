@@ -12,7 +12,9 @@ from tests.helpers import fitted
 def machines(rows=4000):
     random = np.random.default_rng(0)
     columns = {"torque": (40, 10), "wear": (110, 60), "air": (300, 2), "speed": (1500, 150)}
-    table = pd.DataFrame({name: random.normal(*usual, rows) for name, usual in columns.items()})
+    table = pd.DataFrame(
+        {name: np.abs(random.normal(*usual, rows)) for name, usual in columns.items()}
+    )
     return table.assign(
         coolant=table["air"] + random.normal(10, 1, rows),
         kind=random.choice(["L", "M", "H"], rows),

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.spatial import KDTree
 
+from assay.compute.threads import allowed_cores
 from assay.errors import AssayError, quoted
 from assay.evaluation.training_archive import TrainingArchive
 from assay.improvement.factors import MIN_ROWS, Box, Factor, have_settings, parse_factors
@@ -99,7 +100,9 @@ class Process:
     def were_tried(self, settings: np.ndarray) -> np.ndarray:
         """Whether parts ran near each of these combinations."""
         tree, scales, reach = self._support
-        distances, _ = tree.query(settings / scales, [NEIGHBOUR], distance_upper_bound=reach)
+        distances, _ = tree.query(
+            settings / scales, [NEIGHBOUR], distance_upper_bound=reach, workers=allowed_cores()
+        )
         return np.isfinite(distances[:, 0])
 
     @cached_property

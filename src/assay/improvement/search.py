@@ -26,6 +26,7 @@ SURFACE = {
 }
 POINTS = 64  # over the other factors' ranges, for each cell of the one that is being improved
 STARTS, START_WIDTH, SWEEPS = 3, 0.4, 4
+MANY_FACTORS = 6  # beyond which each start takes seconds
 # A window's merit is its gain times its volume to this power: half the volume must gain 9% more.
 WIDTH_POWER = 0.125
 # From that are taken so many standard errors of its own rows, since it has to show its gain, and
@@ -130,7 +131,7 @@ def _round_the_best_parts(surface: Surface) -> list[Box]:
     gains = surface.gains(x[usable][:, surface.process.positions]) if usable.any() else np.zeros(0)
     cells = cells[usable][np.argsort(-gains)]
     boxes: list[Box] = []
-    while len(cells) and len(boxes) < STARTS:
+    while len(cells) and len(boxes) < (STARTS if len(factors) <= MANY_FACTORS else 1):
         box = [
             np.abs(np.arange(len(factor)) - cell)
             <= (0 if factor.column.levels else START_WIDTH * len(factor) / 2)

@@ -14,7 +14,8 @@ from assay.text.wording import decimals_for
 QUANTILES = 48  # of all rows, and as many of the hits
 MAX_VALUES = 2 * QUANTILES + 1
 PAIRED_COLUMNS = 6
-ALIKE_SPREADS, STEADY = 3, 0.05
+ALIKE_SPREADS, ALIKE_LEVELS = 3, 0.5
+STEADY = 0.05  # a spread, as a share of the level
 
 
 @stored("Term")
@@ -55,19 +56,23 @@ def terms_of(features: list[Column], leading: list[int], x: np.ndarray) -> list[
     terms = [Term(features[index].name, [index]) for index in leading]
     # With the later column first, a difference mostly reads as "after minus before".
     for operation, left, right in all_pairs(np.sort(numeric)[::-1]).tolist():
-        if SYMBOLS[operation] != _needless_operation(x[:, [left, right]]):
+        if SYMBOLS[operation] in _sensible_operations(x[:, [left, right]]):
             name = f"{features[left].name} {SYMBOLS[operation]} {features[right].name}"
             terms.append(Term(name, [left, right], operation))
     return terms
 
 
-def _needless_operation(pair: np.ndarray) -> str | None:
-    narrower, wider = np.sort(np.nanstd(pair, axis=0))
-    if not wider <= ALIKE_SPREADS * narrower:
-        return "−"  # they are hardly in one unit
-    if wider < STEADY * np.abs(np.nanmean(pair, axis=0)).min():
-        return "/"  # it says the same as their difference, which is easier to read
-    return None
+def _sensible_operations(pair: np.ndarray) -> str:
+    """Products and ratios of quantities with a true zero, and differences within one unit."""
+    levels, (narrower, wider) = np.nanmean(pair, axis=0), np.sort(np.nanstd(pair, axis=0))
+    are_alike = wider <= ALIKE_SPREADS * narrower and np.ptp(levels) <= max(
+        ALIKE_LEVELS * np.abs(levels).max(), 3 * wider
+    )
+    difference = "−" if are_alike else ""
+    if np.nanmin(pair) < 0:
+        return difference
+    # The ratio of two steady ones says the same as their difference, which is easier to read.
+    return f"×{difference}" if are_alike and wider < STEADY * levels.min() else f"×/{difference}"
 
 
 class ConditionGrid:

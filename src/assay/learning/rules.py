@@ -10,15 +10,15 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import xlogy
 
-from assay.learning.conditions import Condition, ConditionGrid, Term
+from assay.learning.conditions import Condition, ConditionGrid
 
 MAX_CONDITIONS, BEAM, REFINED = 3, 6, 2
 MIN_ROWS, MAX_SHARE = 10, 0.5
 MIN_NEW_SHARE = 0.3  # of its rows, or a rule only repeats earlier ones
 MIN_LIFT = 2  # the odds inside a rule, as a multiple of those among all rows
-# In nats. A pair and a third condition are harder to read, so they must add more.
-CONDITION_COST, PAIR_COST = 8.0, 3.0
-THIRD_CONDITION_SHARE = 0.1  # of the quality
+CONDITION_COST, PAIR_COST = 8.0, 3.0  # in nats
+# A pair and a third condition are harder to read, so they must add this share of the quality.
+PAIR_SHARE, THIRD_CONDITION_SHARE = 0.25, 0.1
 
 Rule = list[Condition]
 
@@ -37,7 +37,7 @@ class RuleSearch:
         """`worth` is a row's share of an independent one."""
         self.x, self.hits, self.grid, self.worth = x, hits, grid, worth
         self.open = np.ones(len(x), bool)  # the rows that no earlier rule covers
-        self.costs = np.array([_cost(term) for term in grid.terms])
+        self.is_pair = np.array([term.operation is not None for term in grid.terms])
 
     def rules(self) -> Iterator[Rule]:
         while (best := self._best_rule()) and best.quality > 0:
@@ -75,8 +75,9 @@ class RuleSearch:
             all_hits=self.hits[self.open].sum(),
             all_rows=self.open.sum(),
         )
-        spent = sum(_cost(condition.term) for condition in rule)
-        qualities = self.worth * ratios.max(axis=1) - self.costs - spent
+        pairs = self.is_pair + sum(condition.term.operation is not None for condition in rule)
+        costs = CONDITION_COST * (len(rule) + 1) + PAIR_COST * pairs
+        qualities = (self.worth * ratios.max(axis=1) - costs) / (1 + PAIR_SHARE) ** pairs
         for term in np.argsort(-qualities, kind="stable")[:BEAM]:
             if ratios[term].any():
                 added = self.grid.condition(term, int(ratios[term].argmax()))
@@ -85,10 +86,6 @@ class RuleSearch:
     def _stands_out(self, rule: Rule) -> bool:
         inside, overall = self.hits[self.open & covers(rule, self.x)].mean(), self.hits.mean()
         return bool(inside * (1 - overall) >= MIN_LIFT * overall * (1 - inside))
-
-
-def _cost(term: Term) -> float:
-    return CONDITION_COST if term.operation is None else CONDITION_COST + PAIR_COST
 
 
 def _log_likelihood_ratio(

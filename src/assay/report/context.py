@@ -34,7 +34,7 @@ WHY_THIS_THRESHOLD = {
     "cost": "comes from the plant's costs: {0:g} for a miss and {1:g} for a false call",
     "capacity": "was chosen to send at most {0:.1%} to review while the process is stable",
     "recall": "was chosen to catch at least {0:.1%} of new defects while the process is stable",
-    "escapes": "was chosen so that as many as possible skip review while the promise holds",
+    "escapes": "was chosen so that few need a review while the promise holds",
     "precision": (
         "was chosen so that at least {0:.1%} of the flags are right while the process is stable"
     ),

@@ -6,7 +6,7 @@ from assay.monitoring.result import MIN_ROWS, MonitoringResult
 from assay.monitoring.workload import FlagChart
 from assay.text.wording import counted, figure, listed, metric_title
 
-MAIN_FIGURES = ("recall", "precision", "roc_auc", "accuracy", "log_loss", "rmse", "mae")
+MAIN_FIGURES = ("recall", "precision", "roc_auc", "rmse", "mae", "accuracy", "log_loss")
 MOST_MAIN_FIGURES = 3
 
 

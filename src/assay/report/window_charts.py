@@ -25,6 +25,7 @@ from assay.tables.sampling import enriched_sample
 
 DOTS, MAX_PAIRS = 1200, 6
 MOSTLY_UNTRIED = 0.5
+DEEPEST_LOSS = 2  # that is drawn, in largest gains
 HALF_A_LEVEL = 0.42
 
 
@@ -72,7 +73,7 @@ def _parts(window: Window, ranges: tuple[Range, ...]) -> Figure:
     traces = (
         part_dots(places[0], places[1], is_bad[rows])
         if shown.is_share
-        else [_coloured(places, measured)]
+        else [_coloured(places, measured, process.rows.table.y)]
     )
     shapes = _frames([_stretches(*each) for each in ranges]) if window.has_gain else []
     return chart(traces, axes[0], axes[1], height=320, shapes=shapes)
@@ -82,8 +83,8 @@ def _target(window: Window) -> str:
     return short_label(window.process.model.schema.target.name)
 
 
-def _coloured(places: list[np.ndarray], values: np.ndarray) -> Trace:
-    low, high = np.quantile(values, [0.02, 0.98]).tolist()
+def _coloured(places: list[np.ndarray], values: np.ndarray, all_values: np.ndarray) -> Trace:
+    low, high = np.quantile(all_values, [0.02, 0.98]).tolist()
     scale = {"colorscale": [[0, BLUE], [0.5, "#d9d9d0"], [1, AMBER]], "cmin": low, "cmax": high}
     bar = {"thickness": 8, "outlinewidth": 0, "xpad": 4}
     return dots(places[0], places[1], colour=values.tolist(), size=4, colorbar=bar, **scale)
@@ -120,6 +121,8 @@ def _effect(window: Window, factor: Factor, chosen: np.ndarray, profile: Profile
     size = process.losses.std() * (100 if process.goal.loss.is_share else 1)
     shown = [each.gains[each.untried < MOSTLY_UNTRIED] * size for each in window.profiles]
     ends = np.concatenate([[0], *shown])
+    if window.has_gain:
+        ends = ends.clip(min=-DEEPEST_LOSS * ends.max())
     gains = np.where(profile.untried < MOSTLY_UNTRIED, profile.gains * size, np.nan)
     _, x = along(factor.column, factor.lows, factor.lows)
     places = np.arange(len(factor)) if factor.column.levels else factor.centres
