@@ -67,9 +67,14 @@ class Surface:
         rows = np.resize(random.permutation(len(process.x)), len(settings))
         predictions = process.simulate(process.with_settings(rows, settings))
         categorical = [place for place, each in enumerate(process.factors) if each.column.levels]
-        # LightGBM takes tiny gains for none, so the losses get a scale of their own.
         losses = process.goal.loss.expected(predictions)
-        gains = (process.goal.loss.expected(process.held_out).mean() - losses) / _scale(process)
+        today = process.goal.loss.expected(process.held_out)
+        # A row's own loss tells what its other columns add. That is only noise here, so it is
+        # taken out (a control variate).
+        own = today[rows] - today.mean()
+        losses = losses - own * (own @ (losses - losses.mean())) / max(own @ own, 1e-300)
+        # LightGBM takes tiny gains for none, so they get a scale of their own.
+        gains = (today.mean() - losses) / _scale(process)
         data = lightgbm.Dataset(settings, gains, categorical_feature=categorical)
         return cls(process, lightgbm.train(SURFACE, data, ROUNDS))
 

@@ -25,6 +25,7 @@ from assay.tables.sampling import enriched_sample
 
 DOTS, MAX_PAIRS = 1200, 6
 MOSTLY_UNTRIED = 0.5
+LEAST_SCALE = 0.25  # standard deviations of the losses, so that a setting without effect looks flat
 DEEPEST_LOSS = 2  # that is drawn, in largest gains
 HALF_A_LEVEL = 0.42
 
@@ -123,6 +124,8 @@ def _effect(window: Window, factor: Factor, chosen: np.ndarray, profile: Profile
     ends = np.concatenate([[0], *shown])
     if window.has_gain:
         ends = ends.clip(min=-DEEPEST_LOSS * ends.max())
+    else:
+        ends = np.append(ends, [-LEAST_SCALE * size, LEAST_SCALE * size])
     gains = np.where(profile.untried < MOSTLY_UNTRIED, profile.gains * size, np.nan)
     _, x = along(factor.column, factor.lows, factor.lows)
     places = np.arange(len(factor)) if factor.column.levels else factor.centres
