@@ -3,19 +3,18 @@
 Heavy imports are made late, so that a mistyped path is refused at once.
 """
 
-import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from assay.errors import AssayError
 from assay.parameters import flags
 from assay.parameters.trees import Tree, merged, nested
+from assay.project import arguments
+from assay.project.arguments import Folder, Names, Table, Tables
 from assay.project.workspace import Workspace
-from assay.storage.files import replacing
-from assay.text.locations import absolute
 from assay.tracking import embedded
 
 if TYPE_CHECKING:
@@ -24,11 +23,6 @@ if TYPE_CHECKING:
 
     from assay.model.model import Model
     from assay.tracking.registry import Registry
-
-Table: TypeAlias = "pd.DataFrame | str | Path"
-Tables: TypeAlias = "Table | Sequence[Table]"
-Folder = str | Path | None
-Names = str | Sequence[str]
 
 
 @dataclass(frozen=True, repr=False)
@@ -87,9 +81,9 @@ def train(
     given = {flag: value for flag, value in locals().items() if flag in flags.FLAGS}
     home = Workspace.find(workspace, to_train=True)
     is_new = not home.exists
-    given |= _other_tables(join, curves, home) | {
-        "table": _location(table, home),
-        "test": test if test is None else _location(test, home),
+    given |= arguments.other_tables(join, curves, home) | {
+        "table": arguments.location(table, home),
+        "test": test if test is None else arguments.location(test, home),
     }
     settings = merged(nested(params or {}), flags.from_flags(**given))
     home.create()
@@ -131,7 +125,9 @@ def threshold(
 ) -> Result:
     """Register a version again with another threshold policy. Nothing is fitted."""
     home = Workspace.trained(workspace, env)
-    own = merged(flags.from_flags(threshold=policy), {"inference": {"model": _model(model)}})
+    own = merged(
+        flags.from_flags(threshold=policy), {"inference": {"model": arguments.model_name(model)}}
+    )
     return _result(_use_version(home, env, name, "threshold", merged(nested(params or {}), own)))
 
 
@@ -154,10 +150,10 @@ def predict(
     """Score a file of any size into another. For a data frame, use `load(...).predict`."""
     home, out = _workspace_for(model, workspace, env), Path(out).resolve()
     inference = (
-        _new_rows(table, query, join, curves, home)
+        arguments.new_rows(table, query, join, curves, home)
         | {
             "out": str(out),
-            "model": _model(model),
+            "model": arguments.model_name(model),
             "explain": explain,
         }
         | ({} if audit is None else {"audit": audit})
@@ -184,7 +180,9 @@ def monitor(
 ) -> dict[str, Any]:
     """Write monitor.html and monitor.json, and return the latter with its `alarms`."""
     home = _workspace_for(model, workspace, env)
-    inference = _new_rows(table, query, join, curves, home) | {"model": _model(model)}
+    inference = arguments.new_rows(table, query, join, curves, home) | {
+        "model": arguments.model_name(model)
+    }
     own: Tree = {"inference": inference}
     if out:
         own["monitoring.out"] = str(Path(out).resolve())
@@ -206,8 +204,8 @@ def window(
     """Write window.html and window.json for the settings in `adjust`, and return the latter."""
     home = Workspace.trained(workspace, env)
     own = {
-        "inference.model": _model(model),
-        "window.adjust": _texts(adjust),
+        "inference.model": arguments.model_name(model),
+        "window.adjust": arguments.as_typed(adjust),
         "window.aim": aim,
         "window.out": out and str(Path(out).resolve()),
     }
@@ -233,8 +231,9 @@ def whatif(
     """Score rows before and after some changes, such as "speed+=0.5" or {"gas": "argon"}."""
     home, out = _workspace_for(model, workspace, env), Path(out).resolve()
     own = {
-        "inference": _new_rows(table, query, join, curves, home) | {"model": _model(model)},
-        "whatif": {"out": str(out)} | ({"changes": _texts(set)} if set else {}),
+        "inference": arguments.new_rows(table, query, join, curves, home)
+        | {"model": arguments.model_name(model)},
+        "whatif": {"out": str(out)} | ({"changes": arguments.as_typed(set)} if set else {}),
     }
     _use_version(home, env, name, "whatif", merged(nested(params or {}), own))
     return out
@@ -327,54 +326,3 @@ def _workspace_for(model: str | int | Path, workspace: Folder, env: str | None) 
     return (
         Workspace.find(workspace) if flags.is_exported(model) else Workspace.trained(workspace, env)
     )
-
-
-def _model(model: str | int | Path) -> str:
-    return str(Path(str(model)).resolve() if flags.is_exported(model) else model)
-
-
-def _texts(given: Names | Mapping[str, Any]) -> list[str]:
-    """As they would be typed after a flag."""
-    if isinstance(given, Mapping):
-        return [_as_typed(column, value) for column, value in given.items()]
-    return [given] if isinstance(given, str) else list(given)
-
-
-def _as_typed(column: str, value: Any) -> str:
-    """Two numbers are a range, of which None leaves an end open. Several texts are levels."""
-    if isinstance(value, list | tuple):
-        sign = "," if all(isinstance(each, str) for each in value) else ":"
-        value = sign.join("" if each is None else str(each) for each in value)
-    return column if value is None else f"{column}={value}"
-
-
-def _other_tables(join: Tables, curves: "Table | None", home: Workspace) -> Tree:
-    joins = join if isinstance(join, list | tuple) else [join]
-    return {
-        "join": [_location(each, home) for each in joins],
-        "curves": None if curves is None else _location(curves, home),
-    }
-
-
-def _new_rows(
-    table: Table, query: str | None, join: Tables, curves: "Table | None", home: Workspace
-) -> Tree:
-    """Only what was given, so that the rest may stand in conf/."""
-    others = _other_tables(join, curves, home)
-    given = {"query": query, "joins": others["join"], "curves": others["curves"]}
-    return {"table": _location(table, home)} | {key: each for key, each in given.items() if each}
-
-
-def _location(table: Table, home: Workspace) -> str:
-    """An absolute path or a URI. A data frame is saved, so that the run can be repeated."""
-    if isinstance(table, str | Path):
-        return absolute(str(table))
-    from assay.tables.formats.writing import frame_as_parquet
-
-    content = frame_as_parquet(table)
-    digest = hashlib.sha256(content).hexdigest()
-    path = home.path / "data" / "01_raw" / f"frame_{digest[:8]}.parquet"
-    home.create()
-    with replacing(path) as draft:
-        draft.write_bytes(content)
-    return str(path)

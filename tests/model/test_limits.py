@@ -76,6 +76,12 @@ def test_a_row_scores_the_same_alone_in_a_batch_and_after_reloading(limited, tmp
     assert limited.model.predict(INPUTS.head(0)).empty
 
 
+def test_reasons_are_given_for_the_flagged_parts(limited):
+    scored = limited.model.predict(INPUTS.head(300), explain=True).query("not unfamiliar")
+    assert scored["reasons"][scored["review"]].str.contains("sensor_").all()
+    assert (scored["reasons"][~scored["review"]] == "").all()
+
+
 def test_monitor_alarms_when_more_escape_than_was_promised(limited):
     rows = NEW.head(2000)
     assert checked(limited, rows).status == "no alarm"

@@ -24,14 +24,14 @@ Status = Literal["gain", "no effect", "within chance", "confounded", "too few ro
 
 @dataclass(frozen=True)
 class Forecast:
-    """Today's figure beside the window's."""
+    """Today's mean loss beside the window's."""
 
-    today: Estimate
+    today: float
     expected: Estimate
 
     @property
     def gain(self) -> float:
-        return self.today.value - self.expected.value
+        return self.today - self.expected.value
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ class Window:
         """In each of two arms."""
         assert self.loss and self.evidence
         if self.process.goal.loss.is_share:
-            rates = np.array([self.loss.today.value, self.loss.expected.value])
+            rates = np.array([self.loss.today, self.loss.expected.value])
             return parts_for_two_rates(*at_defect_rate(rates, rates[0], defect_rate))
         losses = self.process.losses
         variance = (losses.var() + losses[self.evidence.is_inside].var()) / 2
@@ -106,16 +106,14 @@ def estimate_window(surface: Surface, box: Box) -> Window:
         return _without_a_gain(surface, "no effect", today)
 
     evidence = Evidence.gather(process, box)
-    loss = Forecast(
-        Mean.of(process.losses, units).estimate(is_share=goal.loss.is_share),
-        evidence.expected(goal.loss),
-    )
-    window = Window(process, "gain", box, _profiles(surface, box), today)
+    loss = Forecast(float(process.losses.mean()), evidence.expected(goal.loss))
     if loss.gain < MIN_GAIN * process.losses.std():
         window = _without_a_gain(surface, "no effect", today)
-    elif loss.expected.high >= loss.today.value:
+    elif loss.expected.high >= loss.today:
         is_confounded = evidence.is_unsupported.mean() > MUCH_UNSUPPORTED
         window = _without_a_gain(surface, "confounded" if is_confounded else "within chance", today)
+    else:
+        window = Window(process, "gain", box, _profiles(surface, box), today)
     return replace(window, expected=evidence.expected(goal.shown), loss=loss, evidence=evidence)
 
 

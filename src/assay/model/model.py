@@ -4,7 +4,7 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -13,7 +13,7 @@ import pandas as pd
 
 from assay.compute.threads import allowed_cores, on_all_cores
 from assay.errors import AssayError
-from assay.learning.limit_risk import LimitRisk
+from assay.learning.limit_risk import LimitRisk, RiskScorer
 from assay.learning.predictor import Predictor
 from assay.learning.spread import ErrorSpread
 from assay.model import audit
@@ -29,6 +29,7 @@ from assay.statistics.conformal import ConformalIntervals
 from assay.statistics.novelty import NoveltyDetector
 from assay.statistics.predictions import Predictions
 from assay.statistics.reasons import row_reasons
+from assay.statistics.responses import Score
 from assay.storage import stored
 from assay.tables.formats.layout import RawTable
 from assay.tables.formats.reading import TableFile, read_table
@@ -266,14 +267,13 @@ class Model:
         named = [each for each in drivers(self.schema) if each.indices[0] in rank]
         return sorted(named, key=lambda each: rank[each.indices[0]])
 
-    def _risk_scores(self, x: np.ndarray) -> np.ndarray:
-        return self.predictions(x).of_defects.scores
-
     def _reasons(self, rows: Features, predictions: Predictions) -> np.ndarray:
         """For what the report explains: the risk of passing a limit, or else the scores."""
-        task, score, explained = self.task, self.scores, predictions
-        if self.limit_risk and not self.is_extrapolated:
-            task, score, explained = CONFORMANCE, self._risk_scores, predictions.of_defects
+        task, explained = self.task, predictions
+        score: Score = self.scores
+        if self.spread and self.limit_risk and not self.is_extrapolated:
+            score = partial(_in_chunks, RiskScorer(self.predictor, self.spread, self.limit_risk))
+            task, explained = CONFORMANCE, predictions.of_defects
         wanted = task.needs_reasons(task.decide(explained.scores, self.threshold))
         reasons = np.full(len(rows.x), "", object)
         if wanted.any():

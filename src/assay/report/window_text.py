@@ -87,7 +87,7 @@ class WindowText:
     def _closeness(self) -> str:
         if self.goal.value is None or (loss := self.window.loss) is None:
             return ""
-        today, expected = np.sqrt(np.maximum([loss.today.value, loss.expected.value], 0))
+        today, expected = np.sqrt(np.maximum([loss.today, loss.expected.value], 0))
         return (
             f" The root mean square distance from {self.goal.value:.10g} falls from "
             f"{figure(today)} to {figure(expected)}."
