@@ -74,8 +74,10 @@ def find_causes(train: Subset, leading: list[Driver]) -> list[Cause]:
     features, outcomes = table.schema.features, outcomes_of(table.schema, table.y)
     columns = [each.indices[0] for each in leading if each.column][:MAX_COLUMNS]
     terms = terms_of(features, columns, table.x)
-    causes: list[Cause] = []
-    for outcome in outcomes if terms else []:
+    if not terms:
+        return []
+    causes = []
+    for outcome in outcomes:
         hits = outcome(table.y)
         rows = enriched_sample(hits, MAX_ROWS, least_share=TAIL)
         units, hits = train.units[rows], hits[rows]

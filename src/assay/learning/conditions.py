@@ -1,12 +1,13 @@
 """The conditions that a rule can be made of, such as "torque × wear over 11,000"."""
 
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from assay.learning.pairs import SYMBOLS, all_pairs, pair_values
+from assay.learning.pairs import SYMBOLS, pair_values
 from assay.storage import stored
 from assay.tables.typing.schema import Column
 from assay.text.wording import decimals_for
@@ -55,10 +56,12 @@ def terms_of(features: list[Column], leading: list[int], x: np.ndarray) -> list[
     numeric = [index for index in leading if not features[index].levels][:PAIRED_COLUMNS]
     terms = [Term(features[index].name, [index]) for index in leading]
     # With the later column first, a difference mostly reads as "after minus before".
-    for operation, left, right in all_pairs(np.sort(numeric)[::-1]).tolist():
-        if SYMBOLS[operation] in _sensible_operations(x[:, [left, right]]):
-            name = f"{features[left].name} {SYMBOLS[operation]} {features[right].name}"
-            terms.append(Term(name, [left, right], operation))
+    for left, right in combinations(sorted(numeric, reverse=True), 2):
+        sensible = _sensible_operations(x[:, [left, right]])
+        for operation, symbol in enumerate(SYMBOLS):
+            if symbol in sensible:
+                name = f"{features[left].name} {symbol} {features[right].name}"
+                terms.append(Term(name, [left, right], operation))
     return terms
 
 

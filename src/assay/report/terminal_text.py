@@ -101,15 +101,13 @@ def predicted(rows: int, flagged: int, audited: int, path: Path) -> Lines:
 def what_if(tally: Tally, path: Path) -> Lines:
     lines = [("Scored", f"{counted(tally.rows, 'row')}, before and after")]
     for name, means in tally.means.items():
+        change = " to ".join(resolved(mean, abs(means[1] - means[0])) for mean in means)
         if name in ("score", "review"):
             lines.append((name.capitalize(), "mean {} to {}".format(*map(percent, means))))
+        elif name == "prediction":
+            lines.append(("Estimate", f"mean {change}"))
         elif not re.fullmatch("score_.*|lower|upper|unfamiliar", name):
-            change = " to ".join(resolved(mean, abs(means[1] - means[0])) for mean in means)
-            lines.append(
-                ("Estimate", f"mean {change}")
-                if name == "prediction"
-                else ("Set", f'"{name}": mean {change}')
-            )
+            lines.append(("Set", f'"{name}": mean {change}'))
     if tally.relabelled is not None:
         lines.append(("Changed", f"the prediction of {counted(tally.relabelled, 'row')}"))
     if tally.leaving:

@@ -59,12 +59,8 @@ def _parts(window: Window, ranges: tuple[Range, ...]) -> Figure:
         own, axis = along(factor.column, process.x[rows, factor.position], factor.lows)
         if not (factor.is_continuous or factor.column.levels):
             # The parts of one setpoint would hide each other.
-            own = (
-                own
-                + np.random.default_rng(factor.position).uniform(-1, 1, len(own))
-                * _step(factor)
-                / 6
-            )
+            jitter = np.random.default_rng(factor.position).uniform(-1, 1, len(own))
+            own = own + jitter * _step(factor) / 6
         places.append(own)
         axes.append(axis)
     measured = shown.observed(process.rows.table.y[rows])
